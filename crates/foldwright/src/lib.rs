@@ -1,0 +1,1 @@
+//! The folding and simplification layer of LLVM and MLIR, as one small tool.

@@ -1,0 +1,1 @@
+//! The operation store that foldwright's LLVM IR and MLIR share.

@@ -1,0 +1,1 @@
+//! LLVM IR for foldwright: text, verifier and passes.

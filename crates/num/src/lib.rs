@@ -1,0 +1,1 @@
+//! Fixed-width integers, floats, known bits and ranges for foldwright.

@@ -1,0 +1,1 @@
+//! The evaluator, value facts and rewrite driver of foldwright.
