@@ -1,1 +1,3 @@
 //! LLVM IR for foldwright: text, verifier and passes.
+
+pub mod target;
