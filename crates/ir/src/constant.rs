@@ -34,7 +34,10 @@ pub enum ConstantKind {
     Global(GlobalId),
     Expr(Box<ConstantExpr>),
     /// The address of the block that `function` knows by `label`.
-    BlockAddress { function: GlobalId, label: Symbol },
+    BlockAddress {
+        function: GlobalId,
+        label: Symbol,
+    },
     DsoLocalEquivalent(GlobalId),
     NoCfi(GlobalId),
     /// The operands of a `ptrauth`.

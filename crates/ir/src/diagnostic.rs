@@ -88,7 +88,8 @@ mod tests {
 
     #[test]
     fn points_at_the_place() {
-        let rendered = Diagnostic::error(7, "bad").with_note("mend it").render("f", b"one\r\ntwo\r\n");
+        let rendered =
+            Diagnostic::error(7, "bad").with_note("mend it").render("f", b"one\r\ntwo\r\n");
         assert_eq!(rendered, "f:2:3: error: bad\ntwo\n  ^\nnote: mend it\n");
     }
 

@@ -170,7 +170,8 @@ impl Composite {
             Self::Flat(kind) => kind,
             Self::Struct(ref fields, packed) => TypeKind::Struct(StructBody { fields, packed }),
             Self::Named(name, ref body) => {
-                let body = body.get().map(|(fields, packed)| StructBody { fields, packed: *packed });
+                let body =
+                    body.get().map(|(fields, packed)| StructBody { fields, packed: *packed });
                 TypeKind::Named { name, body }
             }
             Self::Function(result, ref parameters, variadic) => {
@@ -216,7 +217,9 @@ impl Context {
             TypeKind::Dialect { index, element } => {
                 intern(&|| Composite::Flat(TypeKind::Dialect { index, element }))
             }
-            TypeKind::Struct(body) => intern(&|| Composite::Struct(body.fields.into(), body.packed)),
+            TypeKind::Struct(body) => {
+                intern(&|| Composite::Struct(body.fields.into(), body.packed))
+            }
             TypeKind::Function { result, parameters, variadic } => {
                 intern(&|| Composite::Function(result, parameters.into(), variadic))
             }
@@ -224,7 +227,8 @@ impl Context {
                 intern(&|| Composite::Target(name, types.into(), numbers))
             }
             TypeKind::Named { name, body } => {
-                let ty = INTERNED + self.types.push_distinct(Composite::Named(name, OnceLock::new()));
+                let ty =
+                    INTERNED + self.types.push_distinct(Composite::Named(name, OnceLock::new()));
                 if let Some(body) = body {
                     self.define_struct(Type(ty), body);
                 }

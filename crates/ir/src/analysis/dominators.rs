@@ -121,9 +121,9 @@ impl DomTree {
         if !self.dominates(target, lower) {
             return false;
         }
-        let mut entries = body.predecessors(target).filter(|&from| {
-            from == source || !self.dominates(target, from)
-        });
+        let mut entries = body
+            .predecessors(target)
+            .filter(|&from| from == source || !self.dominates(target, from));
         entries.next() == Some(source) && entries.next().is_none()
     }
 
@@ -255,7 +255,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let mut body = Body::new(Default::default());
-            let blocks: Vec<Block> = (0..random.usize(1..14)).map(|_| body.create_block()).collect();
+            let blocks: Vec<Block> =
+                (0..random.usize(1..14)).map(|_| body.create_block()).collect();
             for &block in &blocks {
                 body.place_block(block, Region::ROOT, None);
                 let targets: Vec<Block> =

@@ -24,7 +24,9 @@ impl BlockNumbers {
     #[inline]
     pub fn get(&self, block: Block) -> Option<u32> {
         match self {
-            Self::Dense(numbers) => numbers.get(block.index()).copied().filter(|&it| it != u32::MAX),
+            Self::Dense(numbers) => {
+                numbers.get(block.index()).copied().filter(|&it| it != u32::MAX)
+            }
             Self::Sparse(numbers) => numbers.get(&block).copied(),
         }
     }
@@ -59,7 +61,9 @@ impl Search {
         while let Some((number, successors)) = path.last_mut() {
             let number = *number;
             match successors.find(|&&next| search.numbers.get(next).is_none()) {
-                Some(&next) => path.push((search.discover(next, number), body.successors(next).iter())),
+                Some(&next) => {
+                    path.push((search.discover(next, number), body.successors(next).iter()))
+                }
                 None => {
                     search.post_order.push(search.pre_order[number as usize]);
                     path.pop();

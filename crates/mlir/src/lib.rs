@@ -1,0 +1,1 @@
+//! MLIR for foldwright: text, dialects, affine expressions and passes.
