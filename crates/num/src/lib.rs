@@ -4,6 +4,7 @@ mod float;
 mod int;
 mod predicate;
 
-pub use float::{Float, FloatKind};
+pub use float::{Arithmetic, Float, FloatKind};
 pub use int::Int;
 pub use predicate::{FloatPredicate, IntPredicate};
+pub use rustc_apfloat::{Round, Status};

@@ -1,9 +1,15 @@
 //! Floats of every format, computed in software so that no result depends on the host.
 
+mod arithmetic;
+mod convert;
+mod functions;
 mod kind;
+mod text;
+mod unpacked;
 
 use std::cmp::Ordering;
 
+pub use arithmetic::Arithmetic;
 pub use kind::FloatKind;
 use kind::Specials;
 
@@ -241,7 +247,7 @@ impl Float {
     pub fn negated(self) -> Self {
         let sign = self.kind.sign_mask();
         let flipped = match self.kind {
-            FloatKind::PpcDouble => sign << 64 | sign,
+            FloatKind::PpcDouble if self.words[1] << 1 != 0 => sign << 64 | sign,
             _ if !self.kind.has_negative_zero() && self.bits() & !sign == 0 => 0,
             _ => sign,
         };

@@ -78,7 +78,7 @@ impl Int {
 }
 
 /// Joins runs of digits pairwise, since reading them one by one takes quadratic time.
-pub(crate) fn parse_long_decimal(digits: &[u8]) -> Option<BigUint> {
+fn parse_long_decimal(digits: &[u8]) -> Option<BigUint> {
     let runs = digits.rchunks(DIRECT_DIGITS).map(|run| BigUint::parse_bytes(run, 10));
     let mut parts: Vec<BigUint> = runs.collect::<Option<_>>()?;
     let mut scale = None;
