@@ -2,9 +2,13 @@
 
 mod float;
 mod int;
+mod known_bits;
 mod predicate;
+mod range;
 
 pub use float::{Arithmetic, Float, FloatKind};
 pub use int::Int;
+pub use known_bits::KnownBits;
 pub use predicate::{FloatPredicate, IntPredicate};
+pub use range::{Overflow, Preference, Range};
 pub use rustc_apfloat::{Round, Status};
