@@ -1,1 +1,3 @@
 //! MLIR for foldwright: text, dialects, affine expressions and passes.
+
+pub mod affine;
