@@ -1,3 +1,8 @@
 //! LLVM IR for foldwright: text, verifier and passes.
 
+mod analysis;
+pub mod module;
+mod scope;
 pub mod target;
+
+pub use scope::Scope;

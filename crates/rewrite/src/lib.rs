@@ -1,1 +1,5 @@
 //! The evaluator, value facts and rewrite driver of foldwright.
+
+mod work;
+
+pub use work::Work;

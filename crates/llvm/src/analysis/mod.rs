@@ -1,0 +1,3 @@
+//! Questions about LLVM IR that several passes ask.
+
+mod effects;

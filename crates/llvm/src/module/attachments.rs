@@ -1,0 +1,57 @@
+//! The metadata that is attached to instructions and globals.
+
+use foldwright_ir::{Attachments, Body, MetadataId, Op};
+use smallvec::SmallVec;
+
+use super::{AttachmentKind, Module};
+
+/// One `!kind !node`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Attachment {
+    pub kind: AttachmentKind,
+    pub node: MetadataId,
+}
+
+impl Module {
+    /// The attachments behind a handle, by the rank of their kinds.
+    #[inline]
+    pub fn attached(&self, attachments: Option<Attachments>) -> &[Attachment] {
+        attachments.map_or(&[], |list| self.metadata.attachments.get(list.index()))
+    }
+
+    /// The handle for these attachments, which this sorts.
+    #[inline]
+    pub fn intern_attachments(&self, attachments: &mut [Attachment]) -> Option<Attachments> {
+        attachments.sort_by_key(|attachment| attachment.kind.rank());
+        let intern = || Attachments::new(self.metadata.attachments.intern_slice(attachments));
+        (!attachments.is_empty()).then(intern)
+    }
+
+    /// The node of one kind on an instruction. Its `!dbg` is its location, and is not found here.
+    #[inline]
+    pub fn attachment(&self, body: &Body, op: Op, kind: AttachmentKind) -> Option<MetadataId> {
+        self.attached(body.attachments(op)).iter().find(|it| it.kind == kind).map(|it| it.node)
+    }
+
+    /// Attaches a node to an instruction in the place of any of that kind, or removes that.
+    pub fn attach(&self, body: &mut Body, op: Op, kind: AttachmentKind, node: Option<MetadataId>) {
+        if self.attachment(body, op, kind) != node {
+            let mut all: SmallVec<[Attachment; 4]> = self.attached(body.attachments(op)).into();
+            all.retain(|attachment| attachment.kind != kind);
+            all.extend(node.map(|node| Attachment { kind, node }));
+            body.set_attachments(op, self.intern_attachments(&mut all));
+        }
+    }
+
+    /// Those of `attachments` that `keep` accepts.
+    pub fn filter_attachments(
+        &self,
+        attachments: Option<Attachments>,
+        keep: impl Fn(Attachment) -> bool,
+    ) -> Option<Attachments> {
+        let all = self.attached(attachments);
+        let mut kept: SmallVec<[Attachment; 4]> =
+            all.iter().copied().filter(|&it| keep(it)).collect();
+        if kept.len() == all.len() { attachments } else { self.intern_attachments(&mut kept) }
+    }
+}

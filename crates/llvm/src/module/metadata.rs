@@ -1,0 +1,184 @@
+//! Metadata, as a flat graph.
+
+use std::sync::OnceLock;
+
+use foldwright_ir::{Interner, MetadataId, Value, hash_of};
+use foldwright_num::Int;
+
+use super::{Attachment, Module};
+
+/// What kind of node this is: a tuple, or the debug-info node of that name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum NodeKind {
+    Tuple,
+    Location,
+    /// Its fields are its opcodes and their arguments, each a [`Field::Number`].
+    Expression,
+    GlobalVariableExpression,
+    Generic,
+    Subrange,
+    Enumerator,
+    BasicType,
+    DerivedType,
+    CompositeType,
+    SubroutineType,
+    File,
+    CompileUnit,
+    Subprogram,
+    LexicalBlock,
+    LexicalBlockFile,
+    Namespace,
+    Module,
+    TemplateTypeParameter,
+    TemplateValueParameter,
+    GlobalVariable,
+    LocalVariable,
+    Label,
+    ObjCProperty,
+    ImportedEntity,
+    AssignId,
+    Macro,
+    MacroFile,
+    CommonBlock,
+    StringType,
+    GenericSubrange,
+    SubrangeType,
+    FixedPointType,
+}
+
+/// One operand of a tuple, or one field of a debug-info node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Field {
+    /// `null`, or a field that is left out.
+    Null,
+    Link(MetadataId),
+    Number(u64),
+}
+
+impl Field {
+    /// What the field refers to.
+    pub fn link(self) -> Option<MetadataId> {
+        match self {
+            Self::Link(target) => Some(target),
+            Self::Null | Self::Number(_) => None,
+        }
+    }
+
+    /// The number that the field holds.
+    pub fn number(self) -> Option<u64> {
+        match self {
+            Self::Number(number) => Some(number),
+            Self::Null | Self::Link(_) => None,
+        }
+    }
+}
+
+/// A tuple or a debug-info node.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub distinct: bool,
+    pub fields: Box<[Field]>,
+}
+
+/// One vertex of the graph.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Metadata {
+    String(Box<[u8]>),
+    Constant(Value),
+    Node(Node),
+}
+
+/// All the metadata of a module. Equal vertices have one id, unless they are `distinct` or were
+/// [reserved](Self::reserve).
+#[derive(Default)]
+pub struct MetadataTable {
+    vertices: Interner<OnceLock<Metadata>>,
+    pub(super) attachments: Interner<Box<[Attachment]>>,
+}
+
+impl MetadataTable {
+    /// One more than the highest index of an id.
+    pub fn capacity(&self) -> usize {
+        self.vertices.len()
+    }
+
+    /// The vertex with this id.
+    #[inline]
+    pub fn get(&self, id: MetadataId) -> &Metadata {
+        self.vertices.get(id.index()).get().expect("a reserved vertex is defined before it is read")
+    }
+
+    /// The id of a vertex; a `distinct` node always gets a new one.
+    pub fn intern(&self, vertex: Metadata) -> MetadataId {
+        if matches!(&vertex, Metadata::Node(node) if node.distinct) {
+            return MetadataId::new(self.vertices.push_distinct(vertex.into()));
+        }
+        let is_match = |known: &OnceLock<Metadata>| known.get() == Some(&vertex);
+        let make = || vertex.clone().into();
+        MetadataId::new(self.vertices.intern_with(hash_of(&vertex), is_match, make))
+    }
+
+    /// An id whose vertex is [defined](Self::define) later, so that nodes can form a cycle.
+    pub fn reserve(&self) -> MetadataId {
+        MetadataId::new(self.vertices.push_distinct(OnceLock::new()))
+    }
+
+    /// Gives a reserved id its vertex. Returns false if it has one already.
+    pub fn define(&self, id: MetadataId, vertex: Metadata) -> bool {
+        self.vertices.get(id.index()).set(vertex).is_ok()
+    }
+
+    /// Changes a vertex for all that refer to it. It may come to equal another.
+    pub fn redefine(&mut self, id: MetadataId, vertex: Metadata) {
+        *self.vertices.get_mut(id.index()) = vertex.into();
+    }
+
+    /// The node with this id, unless it is a string or a constant.
+    #[inline]
+    pub fn node(&self, id: MetadataId) -> Option<&Node> {
+        match self.get(id) {
+            Metadata::Node(node) => Some(node),
+            Metadata::String(_) | Metadata::Constant(_) => None,
+        }
+    }
+
+    /// The fields of a node; none for a string or a constant.
+    pub fn fields(&self, id: MetadataId) -> &[Field] {
+        self.node(id).map_or(&[], |node| &node.fields)
+    }
+
+    /// The string that a field refers to.
+    pub fn string(&self, field: Field) -> Option<&[u8]> {
+        match self.get(field.link()?) {
+            Metadata::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The constant that a field refers to.
+    pub fn constant(&self, field: Field) -> Option<Value> {
+        match self.get(field.link()?) {
+            Metadata::Constant(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The node that is not `distinct` and has these fields.
+    pub fn uniqued(&self, kind: NodeKind, fields: impl IntoIterator<Item = Field>) -> MetadataId {
+        let fields = fields.into_iter().collect();
+        self.intern(Metadata::Node(Node { kind, distinct: false, fields }))
+    }
+
+    /// The tuple of these vertices.
+    pub fn tuple(&self, operands: impl IntoIterator<Item = MetadataId>) -> MetadataId {
+        self.uniqued(NodeKind::Tuple, operands.into_iter().map(Field::Link))
+    }
+}
+
+impl Module {
+    /// The integer constant that a field refers to.
+    pub fn metadata_int(&self, field: Field) -> Option<&Int> {
+        self.context.as_int(self.metadata.constant(field)?)
+    }
+}

@@ -1,0 +1,95 @@
+//! The work budget, and the trace of what fired.
+
+use std::collections::VecDeque;
+
+/// The steps that a pass may take for each operation of the function, and besides those.
+const STEPS_PER_OP: u64 = 256;
+const STEPS_PER_FUNCTION: u64 = 50_000;
+/// How many of the latest rewrites are kept to name in a warning.
+const RECENT: usize = 8;
+
+/// What one pass may still do to one function, and what it has done.
+///
+/// The budget is linear in the function's size and never a clock, so where it runs out is the
+/// same on every machine. A pass that finds it spent stops, leaving valid IR.
+pub struct Work<'names> {
+    steps_left: u64,
+    recent: VecDeque<&'names str>,
+    trace: Option<Vec<&'names str>>,
+}
+
+impl<'names> Work<'names> {
+    /// A full budget for a function of `size` operations and operands.
+    pub fn new(size: usize) -> Self {
+        let steps_left = STEPS_PER_FUNCTION + STEPS_PER_OP * size as u64;
+        Self { steps_left, recent: VecDeque::new(), trace: None }
+    }
+
+    /// Keeps the name of every rewrite from now on.
+    pub fn start_trace(&mut self) {
+        self.trace = Some(Vec::new());
+    }
+
+    /// The names of the rewrites since [`Self::start_trace`], in order.
+    pub fn trace(&self) -> &[&'names str] {
+        self.trace.as_deref().unwrap_or_default()
+    }
+
+    /// Takes `steps` from the budget. Returns whether the pass may go on.
+    #[inline]
+    pub fn spend(&mut self, steps: u64) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        !self.is_spent()
+    }
+
+    /// Whether the budget has run out.
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.steps_left == 0
+    }
+
+    /// Records that the rule or fold `name` changed the function, which costs a step.
+    #[inline]
+    pub fn fired(&mut self, name: &'names str) {
+        self.spend(1);
+        if self.recent.len() == RECENT {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(name);
+        if let Some(trace) = &mut self.trace {
+            trace.push(name);
+        }
+    }
+
+    /// If the budget ran out, a warning that names the last rewrites.
+    pub fn warning(&self, pass: &str, function: &str) -> Option<String> {
+        self.is_spent().then(|| {
+            let mut names: Vec<&str> = self.recent.iter().copied().collect();
+            names.sort_unstable();
+            names.dedup();
+            let last = match names.as_slice() {
+                [] => String::new(),
+                names => format!("; the last rules were {}", names.join(", ")),
+            };
+            format!("{pass} used up its work budget on {function} and stopped early{last}")
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spent_budget_names_the_last_rules() {
+        let mut work = Work::new(0);
+        work.fired("early");
+        assert_eq!(work.warning("pass", "@f"), None);
+        while !work.is_spent() {
+            work.fired("undo");
+            work.fired("redo");
+        }
+        let warning = work.warning("pass", "@f").unwrap();
+        assert!(warning.contains("work budget") && warning.ends_with("were redo, undo"));
+    }
+}
