@@ -2,6 +2,7 @@
 
 mod analysis;
 pub mod module;
+pub mod passes;
 mod scope;
 pub mod target;
 

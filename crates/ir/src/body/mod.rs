@@ -165,6 +165,11 @@ impl Body {
         self.edits
     }
 
+    /// The number of operations and operands, erased ones included: what a work budget grows with.
+    pub fn size(&self) -> usize {
+        self.ops.len() + self.uses.count()
+    }
+
     /// One more than the highest index of an operation, erased ones included.
     pub fn op_capacity(&self) -> usize {
         self.ops.len()

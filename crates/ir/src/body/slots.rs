@@ -60,6 +60,10 @@ impl<T: Copy> Slots<T> {
         Self { targets: Vec::with_capacity(slots), nodes: Vec::with_capacity(slots) }
     }
 
+    pub fn count(&self) -> usize {
+        self.targets.len()
+    }
+
     #[inline]
     pub fn targets(&self, run: Run) -> &[T] {
         &self.targets[run.start as usize..][..run.len as usize]

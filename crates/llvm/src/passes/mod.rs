@@ -1,0 +1,37 @@
+//! The passes, and the pipeline that runs them.
+
+mod options;
+mod pipeline;
+mod pipeline_text;
+
+use foldwright_ir::Body;
+use foldwright_rewrite::Work;
+
+pub use self::options::Options;
+pub use self::pipeline::{Pipeline, Report, Settings};
+use crate::Scope;
+
+type Run = fn(Scope<'_>, &mut Body, &mut Work<'_>, &Options);
+
+/// A pass that edits one function and only reads the rest of the module.
+struct FunctionPass {
+    name: &'static str,
+    run: Run,
+    /// What may stand between `<` and `>`. A spelling that ends in `=` is followed by a number.
+    options: &'static [&'static str],
+}
+
+const fn pass(name: &'static str, run: Run, options: &'static [&'static str]) -> FunctionPass {
+    FunctionPass { name, run, options }
+}
+
+/// Every function pass, by the name that `opt` gives it.
+static FUNCTION_PASSES: &[FunctionPass] = &[
+    // In alphabetical order, one to a line.
+    pass("no-op-function", |_, _, _, _| {}, &[]),
+];
+
+/// The names that a pipeline may hold.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(["verify"])
+}

@@ -1,0 +1,147 @@
+//! Runs passes over a module.
+//!
+//! Consecutive function passes make one stage. Each function goes through a whole stage, and then
+//! through the verifier, while it is in cache.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use foldwright_ir::{Body, Diagnostic, GlobalId};
+use foldwright_rewrite::Work;
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use super::{FunctionPass, Options};
+use crate::Scope;
+use crate::module::{AttributeKind, Module};
+
+/// The passes to run, in order. [Parse](str::parse) one from the text after `-passes=`.
+#[derive(Default)]
+pub struct Pipeline {
+    stages: Vec<Stage>,
+}
+
+enum Stage {
+    Functions(Vec<Step>),
+    Verify,
+}
+
+struct Step {
+    pass: &'static FunctionPass,
+    options: Options,
+}
+
+/// How a pipeline runs.
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    /// Whether to verify each function that a stage has edited.
+    pub verify_output: bool,
+    /// Whether to verify a function after each pass that has edited it.
+    pub verify_each: bool,
+    /// Whether to fill [`Report::trace`].
+    pub trace: bool,
+}
+
+/// What a pipeline has to say, in the order of the functions.
+#[derive(Default)]
+pub struct Report {
+    pub warnings: Vec<Diagnostic>,
+    /// A line of `@function: pass: rule` for each rewrite.
+    pub trace: String,
+    /// Why the module is not valid, if the verifier has stopped the pipeline.
+    pub invalid: Option<String>,
+}
+
+impl Report {
+    fn append(&mut self, later: Self) {
+        self.warnings.extend(later.warnings);
+        self.trace.push_str(&later.trace);
+        self.invalid = self.invalid.take().or(later.invalid);
+    }
+}
+
+impl Pipeline {
+    pub(super) fn push_function_pass(&mut self, pass: &'static FunctionPass, options: Options) {
+        let step = Step { pass, options };
+        match self.stages.last_mut() {
+            Some(Stage::Functions(steps)) => steps.push(step),
+            _ => self.stages.push(Stage::Functions(vec![step])),
+        }
+    }
+
+    pub(super) fn push_verifier(&mut self) {
+        self.stages.push(Stage::Verify);
+    }
+
+    /// Whether the first thing asked for is to verify the input.
+    pub fn starts_by_verifying(&self) -> bool {
+        matches!(self.stages.first(), Some(Stage::Verify))
+    }
+
+    /// Runs the passes on rayon's current pool.
+    pub fn run(&self, module: &mut Module, settings: Settings) -> Report {
+        let mut report = Report::default();
+        for stage in &self.stages {
+            match stage {
+                Stage::Functions(steps) => report.append(run_stage(module, steps, settings)),
+                Stage::Verify => {}
+            }
+            if report.invalid.is_some() {
+                break;
+            }
+        }
+        report
+    }
+}
+
+fn run_stage(module: &mut Module, steps: &[Step], settings: Settings) -> Report {
+    let mut bodies = std::mem::take(&mut module.bodies);
+    let mut reports: Vec<Report> = bodies.iter().map(|_| Report::default()).collect();
+    let mut jobs: Vec<_> = (0..)
+        .map(GlobalId::new)
+        .zip(bodies.iter_mut().zip(&mut reports))
+        .filter_map(|(id, (body, report))| Some((id, body.as_deref_mut()?, report)))
+        .collect();
+    // A huge function that started last would leave the other threads idle.
+    jobs.sort_by_key(|(_, body, _)| Reverse(body.size()));
+    let frozen = &*module;
+    jobs.into_iter().par_bridge().for_each(|(id, body, report)| {
+        *report = run_function(frozen, id, body, steps, settings);
+    });
+    module.bodies = bodies;
+    module.globals.settle_requests();
+
+    let mut report = Report::default();
+    for id in &module.globals.order {
+        report.append(reports.get_mut(id.index() as usize).map(std::mem::take).unwrap_or_default());
+    }
+    report
+}
+
+fn run_function(
+    module: &Module,
+    id: GlobalId,
+    body: &mut Body,
+    steps: &[Step],
+    settings: Settings,
+) -> Report {
+    let scope = Scope::new(module, id);
+    let mut report = Report::default();
+    if scope.function_has(AttributeKind::OptNone) {
+        return report;
+    }
+    let function = || format!("@{}", scope.function.name.escape_ascii());
+    for Step { pass, options } in steps {
+        let mut work = Work::new(body.size());
+        if settings.trace {
+            work.start_trace();
+        }
+        (pass.run)(scope, body, &mut work, options);
+        for rule in work.trace() {
+            let _ = writeln!(report.trace, "{}: {}: {rule}", function(), pass.name);
+        }
+        if work.is_spent() {
+            report.warnings.extend(work.warning(pass.name, &function()).map(Diagnostic::warning));
+        }
+    }
+    report
+}

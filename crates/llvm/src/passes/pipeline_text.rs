@@ -1,0 +1,129 @@
+//! Reads the text after `-passes=`.
+
+use std::str::FromStr;
+
+use super::pipeline::Pipeline;
+use super::{FUNCTION_PASSES, Options, names};
+
+/// One name in a pipeline, and the text between its `<` and `>`.
+struct Element<'text> {
+    name: &'text str,
+    options: &'text str,
+}
+
+impl FromStr for Pipeline {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut pipeline = Self::default();
+        if text.is_empty() {
+            return Ok(pipeline);
+        }
+        // The adaptors whose `(` is not closed yet.
+        let mut open: Vec<&str> = Vec::new();
+        let mut rest = text;
+        loop {
+            let element = take_element(&mut rest)?;
+            if let Some(inner) = rest.strip_prefix('(') {
+                check_adaptor(&element, open.last().copied())?;
+                open.push(element.name);
+                rest = inner;
+                continue;
+            }
+            add_pass(&mut pipeline, &element)?;
+            while let Some(outer) = rest.strip_prefix(')') {
+                open.pop().ok_or("the pipeline has a ')' with no '('")?;
+                rest = outer;
+            }
+            match (rest.strip_prefix(','), open.last()) {
+                (Some(next), _) => rest = next,
+                _ if !rest.is_empty() => return Err(format!("expected ',' before '{rest}'")),
+                (None, Some(adaptor)) => return Err(format!("'{adaptor}(' is not closed")),
+                (None, None) => return Ok(pipeline),
+            }
+        }
+    }
+}
+
+fn take_element<'text>(rest: &mut &'text str) -> Result<Element<'text>, String> {
+    let (name, after) = rest.split_at(rest.find([',', '(', ')', '<']).unwrap_or(rest.len()));
+    if name.is_empty() {
+        return Err("the pipeline lacks the name of a pass".to_owned());
+    }
+    let (options, after) = match after.strip_prefix('<') {
+        Some(inner) => inner.split_once('>').ok_or_else(|| format!("'{name}<' is not closed"))?,
+        None => ("", after),
+    };
+    *rest = after;
+    Ok(Element { name, options })
+}
+
+fn check_adaptor(adaptor: &Element<'_>, parent: Option<&str>) -> Result<(), String> {
+    let accepted: &[&str] = match (adaptor.name, parent) {
+        ("module", Some("function")) => {
+            return Err("'module(...)' cannot be inside 'function(...)'".to_owned());
+        }
+        ("module", _) => &[],
+        // No analysis outlives a pass, so there is nothing to invalidate.
+        ("function", _) => &["eager-inv"],
+        (name, _) => {
+            return Err(format!(
+                "'{name}(...)' is unknown; passes nest in module() and function()"
+            ));
+        }
+    };
+    Options::parse(adaptor.name, adaptor.options, accepted).map(drop)
+}
+
+fn add_pass(
+    pipeline: &mut Pipeline,
+    &Element { name, options }: &Element<'_>,
+) -> Result<(), String> {
+    if let Some(pass) = FUNCTION_PASSES.iter().find(|pass| pass.name == name) {
+        pipeline.push_function_pass(pass, Options::parse(name, options, pass.options)?);
+    } else if name == "verify" {
+        Options::parse(name, options, &[])?;
+        pipeline.push_verifier();
+    } else {
+        let known: Vec<&str> = names().collect();
+        return Err(format!("unknown pass name '{name}'; the passes are {}", known.join(", ")));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> Option<String> {
+        text.parse::<Pipeline>().err()
+    }
+
+    #[test]
+    fn reads_nested_pipelines() {
+        let deep = format!("{}verify{}", "function(".repeat(100_000), ")".repeat(100_000));
+        for text in
+            ["", "verify,module(function<eager-inv>(no-op-function<>,verify)),verify", &deep]
+        {
+            assert_eq!(error(text), None);
+        }
+    }
+
+    #[test]
+    fn says_what_is_wrong() {
+        for (text, cause) in [
+            ("licm", "unknown pass name 'licm'"),
+            ("verify,", "lacks the name"),
+            ("function()", "lacks the name"),
+            ("function(verify", "'function(' is not closed"),
+            ("verify)", "with no '('"),
+            ("verify<a", "'verify<' is not closed"),
+            ("verify<a>", "no option 'a'"),
+            ("function(verify)verify", "expected ','"),
+            ("function(module(verify))", "cannot be inside"),
+            ("cgscc(verify)", "'cgscc(...)' is unknown"),
+        ] {
+            assert!(error(text).is_some_and(|error| error.contains(cause)), "{text}");
+        }
+    }
+}
