@@ -3,3 +3,5 @@
 mod work;
 
 pub use work::Work;
+
+pub mod eval;
