@@ -1,5 +1,7 @@
 //! The interned forms of expressions, maps and sets, and what is known of each at no cost.
 
+use std::sync::OnceLock;
+
 use foldwright_ir::{Interner, handle, hash_of};
 
 handle!(
@@ -100,6 +102,7 @@ struct Node {
     size: u32,
     has_dims: bool,
     is_pure: bool,
+    simplified: OnceLock<AffineExpr>,
 }
 
 /// What an [`AffineMap`] stands for.
@@ -148,7 +151,14 @@ impl AffineTable {
     }
 
     fn describe(&self, kind: ExprKind) -> Node {
-        let leaf = Node { kind, divisor: 1, size: 1, has_dims: false, is_pure: true };
+        let leaf = Node {
+            kind,
+            divisor: 1,
+            size: 1,
+            has_dims: false,
+            is_pure: true,
+            simplified: OnceLock::new(),
+        };
         let (op, left, right) = match kind {
             ExprKind::Constant(value) => return Node { divisor: value.unsigned_abs(), ..leaf },
             ExprKind::Variable(Variable::Dim(_)) => return Node { has_dims: true, ..leaf },
@@ -170,12 +180,18 @@ impl AffineTable {
             size: left.size.saturating_add(right.size).saturating_add(1),
             has_dims: left.has_dims || right.has_dims,
             is_pure: left.is_pure && right.is_pure && (op == BinaryOp::Add || by_constant),
+            ..leaf
         }
     }
 
     #[inline]
     fn node(&self, expr: AffineExpr) -> &Node {
         self.nodes.get(expr.index())
+    }
+
+    /// Where [`Self::simplify`] keeps its answer.
+    pub(super) fn simplified(&self, expr: AffineExpr) -> &OnceLock<AffineExpr> {
+        &self.node(expr).simplified
     }
 
     /// The root of an expression.
