@@ -55,7 +55,7 @@ impl Float {
         let aligned = self.fraction_field() << (128 - self.kind.layout().fraction_bits);
         let moved =
             Self::from_fields(kind, u32::MAX, aligned >> (128 - kind.layout().fraction_bits));
-        moved.with_sign(self.is_negative())
+        moved.signed(self.is_negative())
     }
 
     /// The value nearest to the signed or unsigned reading of `value`.

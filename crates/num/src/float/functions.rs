@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::BigInt;
+use num_bigint::BigUint;
 use rustc_apfloat::{Round, Status};
 
 use super::unpacked::Unpacked;
@@ -27,10 +27,11 @@ impl Float {
         let (value, exponent) = self.exact_value();
         // Enough bits for a root that is longer than the format, and an even exponent.
         let shift = 2 * (self.kind.precision() as i32 + 2) + (exponent & 1);
-        let scaled = value << shift;
+        let scaled = value.magnitude() << shift;
         let root = scaled.sqrt();
-        let sticky = BigInt::from(&root * &root != scaled);
-        let unpacked = Unpacked::from_big(&(root << 1u8 | sticky), (exponent - shift) / 2 - 1);
+        let sticky = BigUint::from(&root * &root != scaled);
+        let unpacked =
+            Unpacked::from_big(&(root << 1u8 | sticky).into(), (exponent - shift) / 2 - 1);
         unpacked.round(self.kind, Round::NearestTiesToEven).0
     }
 

@@ -85,7 +85,7 @@ impl Float {
 
     /// Negative zero, or [`Float::zero`] in a format that has none.
     pub fn negative_zero(kind: FloatKind) -> Self {
-        Self::zero(kind).with_sign(true)
+        Self::zero(kind).signed(true)
     }
 
     pub fn one(kind: FloatKind) -> Self {
@@ -99,7 +99,7 @@ impl Float {
             Specials::None => Self::largest(kind),
             _ => Self::nan(kind),
         };
-        positive.with_sign(negative)
+        positive.signed(negative)
     }
 
     /// The positive quiet NaN with no payload. A format with no NaN gives zero.
@@ -247,7 +247,7 @@ impl Float {
     pub fn negated(self) -> Self {
         let sign = self.kind.sign_mask();
         let flipped = match self.kind {
-            FloatKind::PpcDouble if self.words[1] << 1 != 0 => sign << 64 | sign,
+            FloatKind::PpcDouble => sign << 64 | sign,
             _ if !self.kind.has_negative_zero() && self.bits() & !sign == 0 => 0,
             _ => sign,
         };
@@ -256,6 +256,13 @@ impl Float {
 
     pub fn with_sign(self, negative: bool) -> Self {
         if self.is_negative() == negative { self } else { self.negated() }
+    }
+
+    /// Gives a sign to a newly made magnitude. A pair's trailing zero stays positive.
+    fn signed(self, negative: bool) -> Self {
+        let Self { kind, words: [low, high] } = self.with_sign(negative);
+        let is_pair_of_one = kind == FloatKind::PpcDouble && self.words[1] == 0;
+        Self { kind, words: [low, if is_pair_of_one { 0 } else { high }] }
     }
 
     pub fn abs(self) -> Self {

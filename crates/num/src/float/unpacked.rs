@@ -1,7 +1,9 @@
 //! A finite number apart from any format, and the one place that rounds it into a format.
 
+use std::cmp::Ordering;
+
 use num_bigint::{BigInt, Sign};
-use num_traits::{ToPrimitive, Zero};
+use num_traits::ToPrimitive;
 use rustc_apfloat::{Round, Status};
 
 use super::{Float, FloatKind, low_mask};
@@ -73,7 +75,7 @@ impl Unpacked {
     pub fn round(self, kind: FloatKind, round: Round) -> (Float, Status) {
         if self.significand == 0 {
             let status = if kind.has_sign() { Status::OK } else { Status::INEXACT };
-            return (Float::zero(kind).with_sign(self.negative), status);
+            return (Float::zero(kind).signed(self.negative), status);
         }
         if self.negative && !kind.has_sign() {
             return (Float::nan(kind), Status::INVALID_OP);
@@ -93,7 +95,7 @@ impl Unpacked {
         if self.may_round_outward(round) {
             Float::infinity(kind, self.negative)
         } else {
-            Float::largest(kind).with_sign(self.negative)
+            Float::largest(kind).signed(self.negative)
         }
     }
 
@@ -101,7 +103,7 @@ impl Unpacked {
     fn pack(self, kind: FloatKind) -> Option<Float> {
         let top = self.top_exponent();
         if self.significand == 0 || (!kind.has_sign() && top < kind.min_exponent()) {
-            return Some(Float::zero(kind).with_sign(self.negative));
+            return Some(Float::zero(kind).signed(self.negative));
         }
         if top > kind.max_exponent() {
             return None;
@@ -117,7 +119,7 @@ impl Unpacked {
         };
         let exponent = if top < kind.min_exponent() { 0 } else { top + layout.bias };
         let magnitude = Float::from_fields(kind, exponent as u32, fraction);
-        magnitude.is_finite().then(|| magnitude.with_sign(self.negative))
+        magnitude.is_finite().then(|| magnitude.signed(self.negative))
     }
 
     /// Splits into the nearest double and what is left.
@@ -136,6 +138,16 @@ impl Unpacked {
 }
 
 impl Float {
+    /// Whether the value fits the format's precision. Only a pair of doubles can fail to: its
+    /// halves may overlap, or lie far apart.
+    pub fn fits_precision(self) -> bool {
+        if self.kind != FloatKind::PpcDouble || !self.is_finite() {
+            return true;
+        }
+        let (rounded, _) = self.unpack().round(self.kind, Round::NearestTiesToEven);
+        rounded.compare(self).is_some_and(Ordering::is_eq)
+    }
+
     /// The value of a finite float.
     pub(super) fn unpack(self) -> Unpacked {
         if self.kind == FloatKind::PpcDouble {
@@ -162,7 +174,7 @@ impl Float {
             _ => [self, Self::zero(FloatKind::Double)],
         };
         let [leading, trailing] = parts.map(Self::unpack);
-        if trailing.significand.is_zero() {
+        if trailing.significand == 0 {
             return (leading.signed_significand(), leading.exponent);
         }
         let exponent = leading.exponent.min(trailing.exponent);
