@@ -42,6 +42,11 @@ fn is_repeatable(opcode: Opcode) -> bool {
         || rounding(opcode).is_some()
 }
 
+/// Whether the operation takes in both halves of a pair of doubles, however far apart they lie.
+fn reads_whole_pair(opcode: Opcode) -> bool {
+    opcode.is_cast() || matches!(opcode, Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FCmp)
+}
+
 pub(super) fn is_admitted(
     mode: Mode,
     environment: &FloatEnvironment,
@@ -49,7 +54,9 @@ pub(super) fn is_admitted(
     operands: &[Lane],
 ) -> bool {
     if mode == Mode::Replace {
-        return !environment.strict || is_bitwise(operation.opcode);
+        let is_faithful =
+            || reads_whole_pair(operation.opcode) || floats(operands).all(Float::fits_precision);
+        return is_bitwise(operation.opcode) || (!environment.strict && is_faithful());
     }
     let mut kinds = floats(operands).map(Float::kind).chain(operation.result.float_kind());
     is_repeatable(operation.opcode)
@@ -206,7 +213,9 @@ fn unary(opcode: Opcode, value: Float) -> Option<Float> {
         Opcode::Sqrt => (kind.has_nan() || !value.is_negative()).then(|| value.sqrt()),
         // These two formats have several patterns for one number, and the target picks.
         Opcode::Canonicalize if matches!(kind, FloatKind::X87 | FloatKind::PpcDouble) => {
-            value.is_zero().then(|| Float::zero(kind).copy_sign(value))
+            let zero =
+                if value.is_negative() { Float::negative_zero(kind) } else { Float::zero(kind) };
+            value.is_zero().then_some(zero)
         }
         Opcode::Canonicalize => Some(value.quieted()),
         _ => match rounding(opcode) {

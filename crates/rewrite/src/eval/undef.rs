@@ -41,6 +41,7 @@ fn reaches_every_value(operation: &Operation, operands: &[Lane]) -> bool {
     let other = defined_operand(operands);
     let int_is = |test: fn(&Int) -> bool| other.is_none_or(|lane| lane.as_int().is_some_and(test));
     let is_negative_zero = |lane: &Lane| lane.as_float().is_some_and(Float::is_negative_zero);
+    let is_one = |lane: &Lane| lane.as_float().is_some_and(Float::is_one);
     match operation.opcode {
         Add | Sub | Trunc | Bitcast | Bswap | BitReverse | FNeg | FpTrunc | FpToUi | FpToSi => true,
         // Code that clears a register this way expects zero.
@@ -61,16 +62,15 @@ fn reaches_every_value(operation: &Operation, operands: &[Lane]) -> bool {
             kept.is_undef() && (moves_nothing || operands[..2].iter().all(Lane::is_undef))
         }
         FAdd => other.is_none_or(is_negative_zero),
+        FMul => other.is_none_or(is_one),
+        FDiv => other.is_none() || is_one(&operands[1]),
         FSub => other.is_none() || is_negative_zero(&operands[0]),
         IsFpClass => {
             other.is_some()
                 && int_is(|mask| !matches!(mask.low_u64() & EVERY_CLASS, 0 | EVERY_CLASS))
         }
         UMin | UMax | SMin | SMax | UAddSat | SAddSat | USubSat | SSubSat => other.is_none(),
-        opcode => {
-            other.is_none()
-                && (matches!(opcode, FMul | FDiv | CopySign) || float::is_extreme(opcode))
-        }
+        opcode => other.is_none() && (opcode == CopySign || float::is_extreme(opcode)),
     }
 }
 
@@ -89,14 +89,12 @@ fn fixed_result(operation: &Operation, operands: &[Lane]) -> Option<Lane> {
             Predicate::Float(predicate) => predicate.accepts(None),
         }),
         (IsFpClass, [_, Lane::Int(mask)]) => Lane::from_bool(mask.low_u64() & EVERY_CLASS != 0),
-        (
-            Mul | And | Xor | UMin | USubSat | SSubSat | UCmp | SCmp | Abs | Ctlz | Cttz | Ctpop,
-            _,
-        )
+        (Mul | And | Xor | UMin | USubSat | SSubSat | UCmp | SCmp | Ctpop, _)
         | (Shl | LShr | AShr | UShlSat | SShlSat | ZExt | SExt, _)
         | (FpExt | UiToFp | SiToFp | FpToUiSat | FpToSiSat | Canonicalize, _) => {
             Lane::zero(operation.result)
         }
+        (Abs | Ctlz | Cttz, [Lane::Undef, _]) => Lane::zero(operation.result),
         (opcode, _) if opcode.is_division() => Lane::zero(operation.result),
         _ => return None,
     })
@@ -107,7 +105,7 @@ fn choice(operation: &Operation, operands: &[Lane], index: usize) -> Option<Lane
     use Opcode::*;
     match operation.opcode {
         Fshl | Fshr => Some(Lane::zero(operation.result)),
-        Ldexp if index == 1 => Some(Lane::zero(LaneType::Int(1))),
+        Abs | Ctlz | Cttz | Ldexp if index == 1 => Some(Lane::zero(LaneType::Int(1))),
         FAdd | FSub | FMul | FDiv | FRem | Fma | FMulAdd | Ldexp => {
             let kind = operation.result.float_kind().filter(|kind| kind.has_nan())?;
             Some(Lane::Float(Float::nan(kind)))

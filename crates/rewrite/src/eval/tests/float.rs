@@ -137,3 +137,38 @@ fn errno_is_judged_in_the_type_of_the_call() {
         );
     }
 }
+
+#[test]
+fn a_pair_of_doubles_with_distant_halves_is_not_rounded() {
+    // 2^200 + 0.5, and its negation.
+    let pair = "0x3FE00000000000004C70000000000000";
+    let negated = "0xBFE0000000000000CC70000000000000";
+    check_replace_only(
+        &FloatEnvironment::default(),
+        &format!(
+            "floor !llvm.ppc_fp128 | {pair} -> declined\nfneg !llvm.ppc_fp128 | {pair} -> {negated}"
+        ),
+    );
+}
+
+#[test]
+fn exact_results_agree_with_replacements_on_any_bits() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let environment = FloatEnvironment::default();
+    let takes_floats =
+        |opcode: &&Opcode| opcode.is_lane_wise() && opcode.allowed_flags() == Flags::FAST;
+    for &opcode in Opcode::ALL.iter().filter(takes_floats) {
+        for kind in FloatKind::ALL.repeat(40) {
+            let mut random = |_| {
+                // Patterns that are nearly all ones or all zeros reach the special values.
+                let bits = (0..rng.u8(1..8)).fold(0, |bits, _| bits | rng.u128(..));
+                Lane::Float(Float::from_bits(kind, if rng.bool() { bits } else { !bits }))
+            };
+            let operands = Vec::from_iter((0..opcode.arity().unwrap()).map(&mut random));
+            let operation = Operation::new(opcode, LaneType::Float(kind));
+            let [exact, replaced] = [Mode::Exact, Mode::Replace]
+                .map(|mode| evaluate_lane(mode, &environment, &operation, &operands));
+            assert!(exact == replaced || exact == Outcome::Declined, "{opcode:?} of {operands:x?}");
+        }
+    }
+}
