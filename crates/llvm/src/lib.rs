@@ -1,6 +1,7 @@
 //! LLVM IR for foldwright: text, verifier and passes.
 
-mod analysis;
+pub mod analysis;
+mod edit;
 pub mod intrinsics;
 pub mod module;
 pub mod passes;

@@ -213,6 +213,11 @@ impl Global {
         }
     }
 
+    /// Whether the linker may find no definition, and make the address null.
+    pub fn may_be_missing(&self) -> bool {
+        self.linkage == Linkage::ExternWeak
+    }
+
     /// Whether this is a function with one of LLVM's reserved names, known to us or not.
     pub fn is_intrinsic(&self) -> bool {
         self.as_function().is_some() && self.name.starts_with(b"llvm.")

@@ -177,6 +177,11 @@ impl MetadataTable {
 }
 
 impl Module {
+    /// An integer constant, as metadata.
+    pub fn int_metadata(&self, number: Int) -> MetadataId {
+        self.metadata.intern(Metadata::Constant(self.context.int(number)))
+    }
+
     /// The integer constant that a field refers to.
     pub fn metadata_int(&self, field: Field) -> Option<&Int> {
         self.context.as_int(self.metadata.constant(field)?)

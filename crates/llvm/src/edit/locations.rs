@@ -1,0 +1,94 @@
+//! The source locations of instructions that stand for no one place in the source.
+
+use foldwright_ir::{Location, MetadataId};
+use smallvec::SmallVec;
+
+use crate::Scope;
+use crate::module::{Field, NodeKind};
+
+/// How many enclosing scopes and inlined calls are searched for one that two locations share.
+const DEEPEST_SCOPE: usize = 64;
+
+impl Scope<'_> {
+    /// The location of one instruction that stands for two: their line if they share it, in the
+    /// innermost scope that holds both.
+    pub fn merged_location(
+        &self,
+        one: Option<Location>,
+        other: Option<Location>,
+    ) -> Option<Location> {
+        if one == other {
+            return one;
+        }
+        // A call must keep some location, even if only one of the two had any.
+        let (one, other): (MetadataId, MetadataId) = (one.or(other)?.into(), other.or(one)?.into());
+        let around_other: SmallVec<[_; 8]> = self.enclosing_scopes(other).collect();
+        let shared = self.enclosing_scopes(one).find(|it| around_other.contains(it));
+        let (scope, inlined_at) = shared.or(around_other.last().copied())?;
+        let is_same = |name| self.debug_field(one, name) == self.debug_field(other, name);
+        let is_same_line = is_same("line") && is_same("inlinedAt") && one != other;
+        let line = if is_same_line { self.debug_field(one, "line") } else { Field::Number(0) };
+        Some(self.location_in(one, line, Field::Link(scope), inlined_at).into())
+    }
+
+    /// A location in the same scope, on no line.
+    pub fn location_without_line(&self, location: MetadataId) -> MetadataId {
+        let [scope, inlined_at] = ["scope", "inlinedAt"].map(|it| self.debug_field(location, it));
+        self.location_in(location, Field::Number(0), scope, inlined_at)
+    }
+
+    fn location_in(
+        &self,
+        model: MetadataId,
+        line: Field,
+        scope: Field,
+        inlined_at: Field,
+    ) -> MetadataId {
+        let blank = |field: &Field| field.number().map_or(Field::Null, |_| Field::Number(0));
+        let mut fields: SmallVec<[Field; 8]> =
+            self.module.metadata.fields(model).iter().map(blank).collect();
+        for (name, field) in [("line", line), ("scope", scope), ("inlinedAt", inlined_at)] {
+            if let Some(slot) =
+                field_index(NodeKind::Location, name).and_then(|it| fields.get_mut(it))
+            {
+                *slot = field;
+            }
+        }
+        self.module.metadata.uniqued(NodeKind::Location, fields)
+    }
+
+    /// The scopes around a location, innermost first, each with the call that it is inlined at.
+    fn enclosing_scopes(&self, location: MetadataId) -> impl Iterator<Item = (MetadataId, Field)> {
+        let innermost = |location| {
+            Some((
+                self.debug_field(location, "scope").link()?,
+                self.debug_field(location, "inlinedAt"),
+            ))
+        };
+        let outer = move |&(scope, inlined_at): &(MetadataId, Field)| match self
+            .module
+            .metadata
+            .node(scope)?
+            .kind
+        {
+            NodeKind::Subprogram => innermost(inlined_at.link()?),
+            _ => Some((self.debug_field(scope, "scope").link()?, inlined_at)),
+        };
+        std::iter::successors(innermost(location), outer).take(DEEPEST_SCOPE)
+    }
+
+    /// The field of a debug-info node that the text spells `name`.
+    pub(super) fn debug_field(&self, node: MetadataId, name: &str) -> Field {
+        let node = self.module.metadata.node(node);
+        let field = node.and_then(|node| node.fields.get(field_index(node.kind, name)?));
+        field.copied().unwrap_or(Field::Null)
+    }
+}
+
+fn field_index(kind: NodeKind, name: &str) -> Option<usize> {
+    let names: &[&str] = match kind {
+        NodeKind::Location => &["line", "column", "scope", "inlinedAt"],
+        _ => &["scope"],
+    };
+    names.iter().position(|&it| it == name)
+}
