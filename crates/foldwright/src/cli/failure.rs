@@ -1,0 +1,66 @@
+//! The ways that a run can fail, with their messages and exit statuses.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// The input, the flags or the surroundings are at fault.
+const REFUSED: u8 = 1;
+/// foldwright is at fault; `EX_SOFTWARE` in `sysexits.h`.
+const INTERNAL: u8 = 70;
+
+/// Why a tool stopped.
+#[derive(Debug)]
+pub(super) struct Failure {
+    status: u8,
+    /// Whole lines for standard error.
+    text: String,
+}
+
+impl Failure {
+    /// A refusal whose text is complete, such as a rendered diagnostic. It may be empty.
+    pub fn rendered(text: String) -> Self {
+        Self { status: REFUSED, text }
+    }
+
+    /// A refusal that is about no place in the input.
+    pub fn error(cause: impl Display) -> Self {
+        Self::rendered(format!("foldwright: error: {cause}\n"))
+    }
+
+    /// A fault in the command line.
+    pub fn usage(cause: impl Display) -> Self {
+        Self::error(format!("{cause}\nnote: --help lists what can be asked for"))
+    }
+
+    /// A fault of foldwright's own.
+    pub fn internal(cause: impl Display) -> Self {
+        Self { status: INTERNAL, text: format!("foldwright: internal error: {cause}\n") }
+    }
+
+    /// Prints the message, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        tell(&self.text);
+        self.status.into()
+    }
+}
+
+/// Writes to standard error. If that is closed, nobody is left to hear of it.
+pub(super) fn tell(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Makes a panic on any thread an internal error that ends the process at once.
+pub(super) fn exit_on_panic() {
+    std::panic::set_hook(Box::new(|panic| {
+        let backtrace = std::backtrace::Backtrace::capture();
+        let failure = match backtrace.status() {
+            std::backtrace::BacktraceStatus::Captured => {
+                Failure::internal(format!("{panic}\n{backtrace}"))
+            }
+            _ => Failure::internal(panic),
+        };
+        tell(&failure.text);
+        std::process::exit(failure.status.into());
+    }));
+}

@@ -1,0 +1,108 @@
+//! Flags as LLVM's tools spell them: one dash or two, and a value after `=` or as the next word.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::Failure;
+
+/// One flag, without its dashes.
+pub(super) struct Flag {
+    pub name: String,
+    /// What follows `=`.
+    pub attached: Option<String>,
+}
+
+impl Flag {
+    /// Whether a flag that needs no value is on; `=false` and `=0` turn it off.
+    pub fn switch(&self) -> Result<bool, Failure> {
+        match self.attached.as_deref() {
+            None | Some("true" | "1") => Ok(true),
+            Some("false" | "0") => Ok(false),
+            Some(other) => {
+                Err(Failure::usage(format!("-{} takes true or false, not '{other}'", self.name)))
+            }
+        }
+    }
+
+    /// The error for a flag that the tool lacks.
+    pub fn unknown(&self) -> Failure {
+        Failure::usage(format!("unknown flag '-{}'", self.name))
+    }
+}
+
+/// What every tool takes.
+#[derive(Default)]
+pub(super) struct Common {
+    /// None, or `-`, means standard input.
+    pub input: Option<PathBuf>,
+    /// None, or `-`, means standard output.
+    pub output: Option<PathBuf>,
+    pub threads: Option<NonZeroUsize>,
+}
+
+/// The words after a tool's name.
+pub(super) struct Arguments {
+    words: std::vec::IntoIter<OsString>,
+    /// Whether `--` has been seen, after which no word is a flag.
+    flags_ended: bool,
+    /// Complete once [`Self::next_flag`] has given `None`.
+    pub common: Common,
+}
+
+impl Arguments {
+    pub fn new(words: impl Iterator<Item = OsString>) -> Self {
+        let words = Vec::from_iter(words).into_iter();
+        Self { words, flags_ended: false, common: Common::default() }
+    }
+
+    /// The next flag that is the tool's own. The input, `-o` and `--threads` go to `common`.
+    pub fn next_flag(&mut self) -> Result<Option<Flag>, Failure> {
+        while let Some(word) = self.words.next() {
+            if self.flags_ended || word == "-" || !word.as_encoded_bytes().starts_with(b"-") {
+                if self.common.input.replace(word.into()).is_some() {
+                    return Err(Failure::usage("there is more than one input"));
+                }
+            } else if word == "--" {
+                self.flags_ended = true;
+            } else {
+                let flag = split_flag(&unicode(word)?);
+                match flag.name.as_str() {
+                    "o" => self.common.output = Some(self.value(&flag)?.into()),
+                    "threads" => self.common.threads = Some(self.count(&flag)?),
+                    _ => return Ok(Some(flag)),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn value(&mut self, flag: &Flag) -> Result<OsString, Failure> {
+        let value = flag.attached.clone().map(OsString::from).or_else(|| self.words.next());
+        value.ok_or_else(|| Failure::usage(format!("-{} needs a value", flag.name)))
+    }
+
+    /// The value of the flag that was just read.
+    pub fn text(&mut self, flag: &Flag) -> Result<String, Failure> {
+        unicode(self.value(flag)?)
+    }
+
+    fn count(&mut self, flag: &Flag) -> Result<NonZeroUsize, Failure> {
+        let text = self.text(flag)?;
+        let refuse =
+            |_| Failure::usage(format!("-{} takes a number from 1, not '{text}'", flag.name));
+        text.parse().map_err(refuse)
+    }
+}
+
+fn unicode(word: OsString) -> Result<String, Failure> {
+    word.into_string().map_err(|word| Failure::usage(format!("'{}' is not UTF-8", word.display())))
+}
+
+fn split_flag(word: &str) -> Flag {
+    let bare = word.strip_prefix("--").unwrap_or(&word[1..]);
+    match bare.split_once('=') {
+        Some((name, value)) => Flag { name: name.to_owned(), attached: Some(value.to_owned()) },
+        None => Flag { name: bare.to_owned(), attached: None },
+    }
+}
