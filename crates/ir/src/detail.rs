@@ -2,7 +2,7 @@
 
 use foldwright_num::{FloatPredicate, IntPredicate};
 
-use crate::{AttributeList, IndexList, Properties, Symbol, Type};
+use crate::{AttributeList, BodyId, IndexList, Properties, Symbol, Type};
 
 /// The predicate of a comparison.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -206,6 +206,8 @@ pub enum Detail {
     Dialect {
         name: u32,
         properties: Option<Properties>,
+        /// The body that holds its region, if it is isolated from above.
+        body: Option<BodyId>,
     },
 }
 

@@ -58,6 +58,10 @@ handle!(
     /// The inherent attributes of an MLIR operation.
     pub Properties
 );
+handle!(
+    /// A body in the table of an MLIR module.
+    pub BodyId
+);
 
 impl AttributeList {
     /// The list with no attribute anywhere.

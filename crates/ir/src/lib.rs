@@ -26,7 +26,8 @@ pub use detail::{Access, Alignment, AtomicOp, CallSite, Detail, Ordering, Predic
 pub use diagnostic::{Diagnostic, Severity};
 pub use flags::Flags;
 pub use handle::{
-    Attachments, AttributeList, GlobalId, IndexList, Location, MetadataId, Properties, Symbol,
+    Attachments, AttributeList, BodyId, GlobalId, IndexList, Location, MetadataId, Properties,
+    Symbol,
 };
 pub use interner::{Interner, hash_of};
 pub use opcode::Opcode;

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use super::slots::Run;
 use super::{Block, BlockData, Body, Definition, Op, Region, RegionData, Value};
-use crate::Type;
+use crate::{Location, Type};
 
 impl Body {
     /// Makes an empty block that is in no region yet.
@@ -125,6 +125,16 @@ impl Body {
         self.blocks[block].arguments.push(argument, &mut self.arguments);
         self.edits += 1;
         argument
+    }
+
+    /// A block argument's place in the source program.
+    pub fn argument_location(&self, argument: Value) -> Option<Location> {
+        self.argument_locations[argument]
+    }
+
+    /// Changes a block argument's location, which is no edit of the code.
+    pub fn set_argument_location(&mut self, argument: Value, location: Option<Location>) {
+        self.argument_locations[argument] = location;
     }
 
     /// Replaces a block's arguments by `arguments`: its own, placeholders, or ones that another
