@@ -2,7 +2,9 @@
 
 mod annotations;
 mod call_attributes;
+pub mod cfg;
 mod dead;
 mod debug_expression;
 mod locations;
 mod salvage;
+mod weights;
