@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use foldwright_ir::{Interner, MetadataId, Value, hash_of};
+use foldwright_ir::{Interner, MetadataId, Symbol, Value, hash_of};
 use foldwright_num::Int;
+use smallvec::SmallVec;
 
 use super::{Attachment, Module};
 
@@ -95,6 +96,9 @@ pub enum Metadata {
 pub struct MetadataTable {
     vertices: Interner<OnceLock<Metadata>>,
     pub(super) attachments: Interner<Box<[Attachment]>>,
+    /// The producer's own attachment names in the order that the input first has them, which is
+    /// the order in which they are printed.
+    pub custom_kinds: Vec<Symbol>,
 }
 
 impl MetadataTable {
@@ -111,12 +115,44 @@ impl MetadataTable {
 
     /// The id of a vertex; a `distinct` node always gets a new one.
     pub fn intern(&self, vertex: Metadata) -> MetadataId {
-        if matches!(&vertex, Metadata::Node(node) if node.distinct) {
-            return MetadataId::new(self.vertices.push_distinct(vertex.into()));
+        match vertex {
+            Metadata::String(text) => self.intern_string(&text),
+            Metadata::Constant(value) => {
+                self.intern_with(hash_of(&value), |known| *known == vertex, || vertex.clone())
+            }
+            Metadata::Node(node) if !node.distinct => self.intern_node(node.kind, &node.fields),
+            Metadata::Node(_) => MetadataId::new(self.vertices.push_distinct(vertex.into())),
         }
-        let is_match = |known: &OnceLock<Metadata>| known.get() == Some(&vertex);
-        let make = || vertex.clone().into();
-        MetadataId::new(self.vertices.intern_with(hash_of(&vertex), is_match, make))
+    }
+
+    /// The id of a string.
+    pub fn intern_string(&self, text: &[u8]) -> MetadataId {
+        self.intern_with(
+            hash_of(text),
+            |known| matches!(known, Metadata::String(known) if **known == *text),
+            || Metadata::String(text.into()),
+        )
+    }
+
+    /// The id of the node that is not `distinct` and has these fields.
+    pub fn intern_node(&self, kind: NodeKind, fields: &[Field]) -> MetadataId {
+        let is_match = |node: &Node| node.kind == kind && !node.distinct && *node.fields == *fields;
+        self.intern_with(
+            hash_of(&(kind, fields)),
+            |known| matches!(known, Metadata::Node(node) if is_match(node)),
+            || Metadata::Node(Node { kind, distinct: false, fields: fields.into() }),
+        )
+    }
+
+    #[inline]
+    fn intern_with(
+        &self,
+        hash: u64,
+        is_match: impl Fn(&Metadata) -> bool,
+        make: impl FnOnce() -> Metadata,
+    ) -> MetadataId {
+        let is_match = |known: &OnceLock<Metadata>| known.get().is_some_and(&is_match);
+        MetadataId::new(self.vertices.intern_with(hash, is_match, || make().into()))
     }
 
     /// An id whose vertex is [defined](Self::define) later, so that nodes can form a cycle.
@@ -166,8 +202,7 @@ impl MetadataTable {
 
     /// The node that is not `distinct` and has these fields.
     pub fn uniqued(&self, kind: NodeKind, fields: impl IntoIterator<Item = Field>) -> MetadataId {
-        let fields = fields.into_iter().collect();
-        self.intern(Metadata::Node(Node { kind, distinct: false, fields }))
+        self.intern_node(kind, &fields.into_iter().collect::<SmallVec<[Field; 8]>>())
     }
 
     /// The tuple of these vertices.

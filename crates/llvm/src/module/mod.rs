@@ -8,6 +8,8 @@ mod attachments;
 mod attribute_kind;
 mod attributes;
 mod calls;
+mod debug_nodes;
+pub mod dwarf;
 mod globals;
 mod layout;
 mod metadata;
@@ -23,6 +25,7 @@ pub use self::attributes::{
     Attribute, AttributeSet, AttributeSetId, AttributeTable, Captures, MemoryEffects, Slot,
 };
 pub use self::calls::Bundle;
+pub use self::debug_nodes::{FieldSpec, FieldType, Schema};
 pub use self::globals::{
     Comdat, ComdatSelection, DllStorage, Function, Global, GlobalKind, Globals, Linkage,
     ThreadLocal, UnnamedAddress, Variable, Visibility,
