@@ -157,6 +157,13 @@ impl Body {
         added.first
     }
 
+    /// Adds a record before an operation that is no phi, and before any records that are there.
+    pub fn add_first_record(&mut self, before: Op, contents: DebugRecord) {
+        let records = self.records_mut();
+        let added = records.add(contents);
+        records.before[before] = records.joined(Some(added), records.before[before]);
+    }
+
     /// Adds a record just after another, which may be erased.
     pub fn add_record_after(&mut self, previous: Record, contents: DebugRecord) -> Record {
         let records = self.records_mut();

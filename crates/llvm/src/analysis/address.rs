@@ -123,6 +123,23 @@ impl<'m> Scope<'m> {
         self.wrap_offset(body.ty(gep.base), self.gep_steps(gep).try_fold(0, add)?)
     }
 
+    /// As [`Self::gep_constant_offset`], if no step wraps or turns back. The flags of such a
+    /// `getelementptr` then say just what they would of one step by that offset.
+    #[inline]
+    pub fn gep_direct_offset(&self, body: &Body, gep: Gep<'_>) -> Option<i64> {
+        let add = |sum: i64, step| {
+            let bytes = match step {
+                Step::Scaled { index, stride } => {
+                    self.splat_int(index)?.to_i64()?.checked_mul(stride.try_into().ok()?)?
+                }
+                _ => self.step_offset(step)?,
+            };
+            sum.checked_add(bytes).filter(|_| sum.signum() * bytes.signum() >= 0)
+        };
+        let offset = self.gep_steps(gep).try_fold(0, add)?;
+        self.wrap_offset(body.ty(gep.base), offset).filter(|&wrapped| wrapped == offset)
+    }
+
     /// The width at which offsets from a pointer, or from a vector of them, are computed.
     #[inline]
     pub fn index_width(&self, pointer: Type) -> u32 {

@@ -7,7 +7,9 @@ use foldwright_ir::{Body, Definition, MetadataId, Op, Opcode, Ordering, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Scope;
-use crate::module::{AttachmentKind, Attribute, AttributeKind, GlobalKind, MemoryEffects, Slot};
+use crate::module::{
+    AttachmentKind, Attribute, AttributeKind, Captures, GlobalKind, MemoryEffects, Slot,
+};
 
 /// How many uses are followed before an object is taken to escape.
 const MOST_USES: usize = 32;
@@ -138,6 +140,24 @@ impl Scope<'_> {
         use AttributeKind::{ByVal, ReadNone, ReadOnly};
         let has = |kind| self.module.call_has(body, call, Slot::Parameter(index), kind);
         self.may_write(body, call) && ![ReadOnly, ReadNone, ByVal].into_iter().any(has)
+    }
+
+    /// Whether `op` is a call through whose argument `index` memory can only be read, then or later.
+    pub fn only_reads_argument(&self, body: &Body, op: Op, index: usize) -> bool {
+        let right_to_write = (Captures::PROVENANCE - Captures::READ_PROVENANCE).bits();
+        let keeps_no_right = || match self.module.call_attribute(
+            body,
+            op,
+            Slot::Parameter(index),
+            AttributeKind::Captures,
+        ) {
+            Some(&Attribute::Number(_, kept)) => (kept | kept >> 4) & right_to_write == 0,
+            _ => self.is_borrowed_argument(body, op, index),
+        };
+        body.call_site(op).is_some()
+            && index < self.module.arguments(body, op).len()
+            && keeps_no_right()
+            && !self.may_write_argument(body, op, index)
     }
 
     /// Whether what `span` holds may be different after `op`, as this thread sees it.

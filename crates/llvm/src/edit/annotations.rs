@@ -1,12 +1,12 @@
 //! What an instruction promises through flags, attributes and metadata, and how much of that stays
 //! true when it moves or comes to stand for another.
 
-use foldwright_ir::{Body, CallSite, Detail, Flags, MetadataId, Op};
+use foldwright_ir::{Body, CallSite, Detail, Flags, MetadataId, Op, Use};
 use foldwright_num::{Int, Range};
 use smallvec::SmallVec;
 
 use crate::Scope;
-use crate::module::{Attachment, AttachmentKind, AttributeKind, Field, NodeKind, Slot};
+use crate::module::{Attachment, AttachmentKind, AttributeKind, Bundle, Field, NodeKind, Slot};
 
 /// The attributes of a result that make it poison when their promise is broken.
 const POISON_ATTRIBUTES: [AttributeKind; 4] =
@@ -76,6 +76,21 @@ impl Scope<'_> {
             let attributes = self.module.without_attributes(site.attributes, slot, kinds);
             body.set_detail(op, Detail::Call(CallSite { attributes, ..site }));
         }
+    }
+
+    /// Takes one operand of a bundle from an assumption, which then ignores that bundle.
+    pub fn ignore_bundle_operand(&self, body: &mut Body, Use { user, index }: Use) {
+        let Some(site) = body.call_site(user) else { return };
+        let ignore = self.context.symbol(b"ignore");
+        let row = |bundle: Bundle<'_>| {
+            let is_hit = (bundle.first_operand..bundle.first_operand + bundle.operands.len())
+                .contains(&index);
+            [if is_hit { ignore } else { bundle.tag }.index(), bundle.operands.len() as u32]
+        };
+        let table: Vec<u32> = self.module.bundles(body, user).flat_map(row).collect();
+        let bundles = Some(self.context.index_list(&table));
+        body.set_detail(user, Detail::Call(CallSite { bundles, ..site }));
+        body.set_operand(user, index, self.context.poison(body.ty(body.operand(user, index))));
     }
 
     /// Whether two instructions differ only in operands and in what the functions below merge.

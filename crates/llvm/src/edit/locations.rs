@@ -4,7 +4,7 @@ use foldwright_ir::{Location, MetadataId};
 use smallvec::SmallVec;
 
 use crate::Scope;
-use crate::module::{Field, NodeKind};
+use crate::module::{Field, Metadata, Node, NodeKind};
 
 /// How many enclosing scopes and inlined calls are searched for one that two locations share.
 const DEEPEST_SCOPE: usize = 64;
@@ -28,33 +28,22 @@ impl Scope<'_> {
         let is_same = |name| self.debug_field(one, name) == self.debug_field(other, name);
         let is_same_line = is_same("line") && is_same("inlinedAt") && one != other;
         let line = if is_same_line { self.debug_field(one, "line") } else { Field::Number(0) };
-        Some(self.location_in(one, line, Field::Link(scope), inlined_at).into())
+        Some(self.location_in(line, Field::Link(scope), inlined_at).into())
     }
 
     /// A location in the same scope, on no line.
     pub fn location_without_line(&self, location: MetadataId) -> MetadataId {
         let [scope, inlined_at] = ["scope", "inlinedAt"].map(|it| self.debug_field(location, it));
-        self.location_in(location, Field::Number(0), scope, inlined_at)
+        self.location_in(Field::Number(0), scope, inlined_at)
     }
 
-    fn location_in(
-        &self,
-        model: MetadataId,
-        line: Field,
-        scope: Field,
-        inlined_at: Field,
-    ) -> MetadataId {
-        let blank = |field: &Field| field.number().map_or(Field::Null, |_| Field::Number(0));
-        let mut fields: SmallVec<[Field; 8]> =
-            self.module.metadata.fields(model).iter().map(blank).collect();
-        for (name, field) in [("line", line), ("scope", scope), ("inlinedAt", inlined_at)] {
-            if let Some(slot) =
-                field_index(NodeKind::Location, name).and_then(|it| fields.get_mut(it))
-            {
-                *slot = field;
-            }
-        }
-        self.module.metadata.uniqued(NodeKind::Location, fields)
+    fn location_in(&self, line: Field, scope: Field, inlined_at: Field) -> MetadataId {
+        let fields = NodeKind::Location.default_fields().collect();
+        let mut node = Node { kind: NodeKind::Location, distinct: false, fields };
+        node.set_field("line", line);
+        node.set_field("scope", scope);
+        node.set_field("inlinedAt", inlined_at);
+        self.module.metadata.intern(Metadata::Node(node))
     }
 
     /// The scopes around a location, innermost first, each with the call that it is inlined at.
@@ -79,16 +68,6 @@ impl Scope<'_> {
 
     /// The field of a debug-info node that the text spells `name`.
     pub(super) fn debug_field(&self, node: MetadataId, name: &str) -> Field {
-        let node = self.module.metadata.node(node);
-        let field = node.and_then(|node| node.fields.get(field_index(node.kind, name)?));
-        field.copied().unwrap_or(Field::Null)
+        self.module.metadata.node(node).map_or(Field::Null, |node| node.field(name))
     }
-}
-
-fn field_index(kind: NodeKind, name: &str) -> Option<usize> {
-    let names: &[&str] = match kind {
-        NodeKind::Location => &["line", "column", "scope", "inlinedAt"],
-        _ => &["scope"],
-    };
-    names.iter().position(|&it| it == name)
 }

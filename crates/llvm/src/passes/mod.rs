@@ -1,8 +1,12 @@
 //! The passes, and the pipeline that runs them.
 
+mod dce;
+mod early_cse;
+mod mem2reg;
 mod options;
 mod pipeline;
 mod pipeline_text;
+mod sroa;
 
 use foldwright_ir::Body;
 use foldwright_rewrite::Work;
@@ -28,7 +32,11 @@ const fn pass(name: &'static str, run: Run, options: &'static [&'static str]) ->
 /// Every function pass, by the name that `opt` gives it.
 static FUNCTION_PASSES: &[FunctionPass] = &[
     // In alphabetical order, one to a line.
+    pass("dce", dce::run, &[]),
+    pass("early-cse", early_cse::run, &["memssa", "no-memssa"]),
+    pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
+    pass("sroa", sroa::run, &["modify-cfg", "preserve-cfg"]),
 ];
 
 /// The names that a pipeline may hold.

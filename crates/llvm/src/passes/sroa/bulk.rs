@@ -1,0 +1,74 @@
+//! Rewrites the share that one new slot has in a `memset`, a `memcpy` or a `memmove`.
+
+use foldwright_ir::{Access, Alignment, Flags, Op, Opcode, Type, Use, Value};
+
+use super::convert::{convert, is_convertible, repeat_byte};
+use super::rewrite::Piece;
+use super::storage::integer_of;
+use crate::edit::Builder;
+
+/// Fills a piece as `memset` does.
+pub(super) fn fill(builder: &mut Builder<'_>, memset: Op, piece: &Piece<'_>) {
+    let [target, byte] = builder.body.leading_operands(memset);
+    let types = piece.bulk_type(builder).zip(integer_of(piece.bytes));
+    let Some((ty, bits)) = types.filter(|&(ty, bits)| is_convertible(builder.scope, bits, ty))
+    else {
+        let target = piece.address(builder, builder.body.ty(target));
+        return shorten(builder, memset, piece, [(target, Some(piece.alignment())), (byte, None)]);
+    };
+    let context = builder.scope.context;
+    let value = if context.is_zero(byte) {
+        context.zero(ty)
+    } else {
+        let repeated = repeat_byte(builder, byte, bits);
+        convert(builder, repeated, ty)
+    };
+    piece.write(builder, memset, value);
+}
+
+/// Copies a piece to or from the other end of the copy that has its slot at `place`.
+pub(super) fn copy(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>) {
+    let (scope, copy) = (builder.scope, place.user);
+    let other_place = Use { user: copy, index: 1 - place.index };
+    let other = builder.body.operand(copy, other_place.index);
+    let other = builder.offset_pointer(other, piece.skipped as i64, Flags::INBOUNDS | Flags::NUSW);
+    let alignment = scope.argument_alignment(builder.body, other_place).at_offset(piece.skipped);
+    let Some(ty) = piece.bulk_type(builder) else {
+        let own = piece.address(builder, builder.body.ty(builder.body.operand(copy, place.index)));
+        let mut ends = [(own, Some(piece.alignment())), (other, Some(alignment))];
+        ends.swap(0, place.index);
+        return shorten(builder, copy, piece, ends);
+    };
+    let access = if place.index == 0 {
+        let load = builder.load(ty, other, Access::plain(alignment));
+        piece.write(builder, copy, builder.body.result(load));
+        load
+    } else {
+        let value = piece.read(builder, copy, ty);
+        builder.store(value, other, Access::plain(alignment))
+    };
+    scope.annotate_share(builder.body, copy, access, piece.skipped, piece.bytes);
+}
+
+/// Does what `model` does, for the length of a piece and with other leading operands.
+fn shorten(
+    builder: &mut Builder<'_>,
+    model: Op,
+    piece: &Piece<'_>,
+    leading: [(Value, Option<Alignment>); 2],
+) {
+    let scope = builder.scope;
+    let length =
+        scope.context.int_of(builder.body.ty(builder.body.operand(model, 2)), piece.bytes as i64);
+    // The other end is never in the same slot, so the two cannot overlap.
+    let opcode =
+        if builder.body.opcode(model) == Opcode::MemSet { Opcode::MemSet } else { Opcode::MemCpy };
+    let call =
+        builder.intrinsic(opcode, &[leading[0].0, leading[1].0, length, Value::FALSE], Type::VOID);
+    for (index, (_, alignment)) in leading.into_iter().enumerate() {
+        if let Some(alignment) = alignment {
+            scope.set_argument_alignment(builder.body, Use { user: call, index }, alignment);
+        }
+    }
+    scope.annotate_share(builder.body, model, call, piece.skipped, piece.bytes);
+}
