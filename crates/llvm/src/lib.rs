@@ -7,5 +7,7 @@ pub mod module;
 pub mod passes;
 mod scope;
 pub mod target;
+pub mod upgrade;
+pub mod verify;
 
 pub use scope::Scope;
