@@ -113,6 +113,11 @@ impl MetadataTable {
         self.vertices.get(id.index()).get().expect("a reserved vertex is defined before it is read")
     }
 
+    /// Whether an id has its vertex, as all have but those that are only [reserved](Self::reserve).
+    pub fn is_defined(&self, id: MetadataId) -> bool {
+        self.vertices.get(id.index()).get().is_some()
+    }
+
     /// The id of a vertex; a `distinct` node always gets a new one.
     pub fn intern(&self, vertex: Metadata) -> MetadataId {
         match vertex {

@@ -25,6 +25,7 @@ mod body;
 mod calls;
 mod constants;
 mod convergence;
+mod debug_info;
 mod exceptions;
 mod function_attributes;
 mod functions;
@@ -46,6 +47,7 @@ use foldwright_ir::{Body, GlobalId, MetadataId, Op, Type, Value};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::debug_info::check as verify_debug_info;
 pub use self::types::is_valid_cast;
 use crate::intrinsics::Intrinsic;
 use crate::module::{Attachment, Module};
@@ -122,7 +124,8 @@ pub fn verify_function(
     function: GlobalId,
     body: &Body,
 ) -> Result<(), VerifyError> {
-    body::check(module, function, body, &mut Memo::default())
+    body::check(module, function, body, &mut Memo::default())?;
+    debug_info::check_body(module, function, body)
 }
 
 /// Checks all but the debug information.
@@ -133,11 +136,6 @@ pub(crate) fn verify_code(module: &Module) -> Result<(), VerifyError> {
     })?;
     globals::check_alias_cycles(module)?;
     module_metadata::check(module)
-}
-
-/// Checks the debug information of a module whose code is sound.
-pub(crate) fn verify_debug_info(_module: &Module) -> Result<(), VerifyError> {
-    Ok(())
 }
 
 /// Checks the globals in parallel, with some state for each thread.

@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
                 "llvm.{name} takes the result of a callbr, first in its block"
             ),
             "preserve.array.access.index" | "preserve.struct.access.index" => {
-                drop(self.element_type(op, 0)?)
+                self.element_type(op, 0).map(|_| ())?
             }
             "call.preallocated.setup" => self.preallocation(call)?,
             "call.preallocated.arg" | "call.preallocated.teardown" => {
