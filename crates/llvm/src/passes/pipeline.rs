@@ -13,6 +13,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use super::{FunctionPass, Options};
 use crate::Scope;
 use crate::module::{AttributeKind, Module};
+use crate::verify::{verify, verify_function};
 
 /// The passes to run, in order. [Parse](str::parse) one from the text after `-passes=`.
 #[derive(Default)]
@@ -83,7 +84,10 @@ impl Pipeline {
         for stage in &self.stages {
             match stage {
                 Stage::Functions(steps) => report.append(run_stage(module, steps, settings)),
-                Stage::Verify => {}
+                Stage::Verify => {
+                    report.invalid =
+                        verify(module).err().map(|it| format!("the module is invalid: {it}"));
+                }
             }
             if report.invalid.is_some() {
                 break;
@@ -130,7 +134,8 @@ fn run_function(
         return report;
     }
     let function = || format!("@{}", scope.function.name.escape_ascii());
-    for Step { pass, options } in steps {
+    let mut edits_verified = body.edits();
+    for (index, Step { pass, options }) in steps.iter().enumerate() {
         let mut work = Work::new(body.size());
         if settings.trace {
             work.start_trace();
@@ -141,6 +146,15 @@ fn run_function(
         }
         if work.is_spent() {
             report.warnings.extend(work.warning(pass.name, &function()).map(Diagnostic::warning));
+        }
+        let verifies = settings.verify_each || settings.verify_output && index + 1 == steps.len();
+        if verifies
+            && std::mem::replace(&mut edits_verified, body.edits()) != body.edits()
+            && let Err(error) = verify_function(module, id, body)
+        {
+            report.invalid =
+                Some(format!("{} is invalid after {}: {error}", function(), pass.name));
+            break;
         }
     }
     report

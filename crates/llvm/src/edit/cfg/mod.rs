@@ -8,11 +8,12 @@ mod phis;
 mod switch;
 mod terminators;
 
-use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Position, Type, Value};
+use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Type, Value};
 
 pub use self::switch::{Case, Switch};
 pub use self::terminators::taken_successor;
 use crate::Scope;
+use crate::edit::Builder;
 
 /// Edits the blocks and edges of one function.
 ///
@@ -31,13 +32,14 @@ impl<'e> CfgEditor<'e> {
         Self { scope, body, touched: Vec::new(), wide_phis: phis::WidePhis::default() }
     }
 
+    /// A builder for the place just before `next`.
+    pub fn before(&mut self, next: Op) -> Builder<'_> {
+        Builder::before(self.scope, self.body, next)
+    }
+
     /// Puts a new instruction before `next`, at the same source location.
     pub fn insert(&mut self, next: Op, new: NewOp<'_>, ty: Type) -> Op {
-        let op =
-            self.body.create(new, if ty == Type::VOID { &[] } else { std::slice::from_ref(&ty) });
-        self.body.set_location(op, self.body.location(next));
-        self.body.place(op, Position::Before(next));
-        op
+        self.before(next).op(new, ty)
     }
 
     /// As [`Self::insert`], for an instruction that gives a value.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use foldwright_ir::{Block, Op, Opcode, Value};
+use foldwright_ir::{Block, Op, Opcode, Value, hash_of};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -137,5 +137,37 @@ impl CfgEditor<'_> {
         let result = self.body.result(phi);
         let poison = || self.scope.context.poison(self.body.ty(result));
         self.body.replace(phi, if value == result { poison() } else { value });
+    }
+
+    /// Replaces each phi of `block` that takes the same values as an earlier one by that one.
+    pub fn merge_equal_phis(&mut self, block: Block) {
+        if self.body.phis(block).nth(1).is_none() {
+            return;
+        }
+        // A sum does not depend on the order of the entries; squares keep it from being linear.
+        let digest = |phi| {
+            self.body.pairs(phi).map(|it| hash_of(&it).wrapping_pow(2)).fold(0, u64::wrapping_add)
+        };
+        let mut phis: SmallVec<[(u64, Op); 16]> =
+            self.body.phis(block).map(|phi| (digest(phi), phi)).collect();
+        phis.sort_by_key(|&(digest, _)| digest);
+        // All are compared before any is replaced, so the order of the digests changes nothing.
+        let mut equal: SmallVec<[(Op, Op); 4]> = SmallVec::new();
+        for alike in phis.chunk_by(|one, other| one.0 == other.0) {
+            for (index, &(_, phi)) in alike.iter().enumerate().skip(1) {
+                let is_equal = |&earlier: &Op| {
+                    self.body
+                        .pairs(phi)
+                        .all(|(value, source)| self.incoming(earlier, source) == value)
+                };
+                equal.extend(
+                    alike[..index].iter().map(|it| it.1).find(is_equal).map(|kept| (kept, phi)),
+                );
+            }
+        }
+        for (kept, phi) in equal {
+            self.body.set_flags(kept, self.body.flags(kept) & self.body.flags(phi));
+            self.body.replace(phi, self.body.result(kept));
+        }
     }
 }

@@ -1,8 +1,6 @@
 //! Replacing the terminator of a block.
 
-use foldwright_ir::{
-    Block, Body, CallSite, ConstantKind, Detail, NewOp, Op, Opcode, Position, Type, Value,
-};
+use foldwright_ir::{Block, Body, ConstantKind, Detail, NewOp, Op, Opcode, Position, Type, Value};
 
 use super::CfgEditor;
 use crate::Scope;
@@ -94,14 +92,6 @@ impl CfgEditor<'_> {
         }
         self.jump(self.body.block_of(invoke), self.body.op_blocks(invoke)[0]);
         call
-    }
-
-    /// Puts `llvm.assume(condition)` before `next`.
-    pub fn assume(&mut self, next: Op, condition: Value) {
-        let signature = self.scope.context.function_type(Type::VOID, &[Type::I1]);
-        let operands = [condition, self.scope.module.declare_intrinsic("llvm.assume", signature)];
-        let site = Detail::Call(CallSite::plain(signature));
-        self.insert(next, NewOp::new(Opcode::Assume, &operands).detail(site), Type::VOID);
     }
 
     /// The block of this function whose address `value` is.
