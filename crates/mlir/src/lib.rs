@@ -1,3 +1,9 @@
 //! MLIR for foldwright: text, dialects, affine expressions and passes.
 
 pub mod affine;
+pub mod definition;
+pub mod dialects;
+pub mod model;
+pub mod passes;
+pub mod text;
+pub mod verify;

@@ -1,0 +1,70 @@
+//! The passes, and the registry that the command line finds them in.
+
+mod options;
+mod pipeline;
+mod run;
+
+use foldwright_ir::{Body, BodyId};
+
+pub use self::options::Options;
+pub use self::pipeline::Pipeline;
+use crate::dialects::OpKind;
+use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
+
+/// Every pass, by name.
+pub static PASSES: &[PassInfo] = &[];
+
+/// One entry of [`PASSES`].
+pub struct PassInfo {
+    /// The flag without its dashes, and any older spellings after it.
+    pub names: &'static [&'static str],
+    /// One line for `--help`.
+    pub summary: &'static str,
+    /// The only kind of operation that the pass runs on, if there is one.
+    pub anchor: Option<OpKind>,
+    /// Takes the options that it knows. Any that is left is an error.
+    pub build: fn(&mut Options) -> Result<Pass, String>,
+}
+
+/// What a pass gives: nothing, or the error that stops the pipeline.
+pub type Outcome = Result<(), Report>;
+
+type BodyFn = dyn Fn(&mut Body, &mut Scope<'_>) -> Outcome + Send + Sync;
+type ModuleFn = dyn Fn(&mut Module, Nested, &mut Vec<Report>) -> Outcome + Send + Sync;
+
+/// A pass with its options.
+pub enum Pass {
+    /// See [`Pass::on_bodies`].
+    Bodies(Box<BodyFn>),
+    /// See [`Pass::on_module`].
+    Module(Box<ModuleFn>),
+}
+
+impl Pass {
+    /// A pass that runs in parallel on the body of the operation that it is given and on every body
+    /// nested in that: functions, with no block if they are declarations, and modules too. A body
+    /// goes through consecutive passes of this kind while it is in cache.
+    pub fn on_bodies(
+        run: impl Fn(&mut Body, &mut Scope<'_>) -> Outcome + Send + Sync + 'static,
+    ) -> Self {
+        Self::Bodies(Box::new(run))
+    }
+
+    /// A pass that runs alone, with the operation that it is given and a list for its warnings.
+    /// [`Module::map_bodies`] lets it do a part of its work in parallel.
+    pub fn on_module(
+        run: impl Fn(&mut Module, Nested, &mut Vec<Report>) -> Outcome + Send + Sync + 'static,
+    ) -> Self {
+        Self::Module(Box::new(run))
+    }
+}
+
+/// What a pass sees besides the body that it edits. It is as it was when the stage began.
+pub struct Scope<'a> {
+    pub context: &'a MlirContext,
+    pub symbols: &'a Symbols,
+    pub body: BodyId,
+    /// The function or module whose body this is.
+    pub owner: Declaration,
+    pub warnings: Vec<Report>,
+}

@@ -1,0 +1,189 @@
+//! The reader. [`Parser`] is also what a dialect's own syntax is read with.
+
+mod ahead;
+mod attributes;
+mod elements;
+mod foreign;
+mod llvm_types;
+mod locations;
+mod nested;
+mod operations;
+mod regions;
+mod resources;
+mod template;
+mod tokens;
+mod types;
+mod values;
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use foldwright_ir::{Body, BodyId, Diagnostic, Region, Type};
+use rustc_hash::FxHashMap;
+
+use self::foreign::Alias;
+use self::operations::Pending;
+use self::regions::{Insertion, Waiting};
+pub use self::values::{Argument, Operand, Operands};
+use self::values::{Mark, Unit};
+use crate::dialects::{Builtin, OpKind};
+use crate::model::{Attr, Draft, MlirContext, Module, Place, Resource};
+
+/// The result of reading something. The error is boxed to keep the common case small.
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+/// Reads an operation's custom form, from after its name or after one of its regions.
+pub type ParseFn = fn(&mut Parser<'_>) -> Parsed<Parse>;
+
+/// How far a [`ParseFn`] got.
+#[derive(Clone, Copy)]
+pub enum Parse {
+    /// To the end of the operation, but for its location.
+    Done,
+    /// Into a region; only [`Parser::region`] says this.
+    InRegion,
+}
+
+/// What the reader accepts.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct ReadOptions {
+    /// Whether a dialect that `mlir-opt` lacks may be named.
+    pub allow_unregistered_dialects: bool,
+}
+
+/// A place in the text, and all that has been read up to there.
+pub struct Parser<'a> {
+    pub context: &'a MlirContext,
+    source: &'a [u8],
+    at: usize,
+    options: ReadOptions,
+
+    /// By their names, with the `#` or `!`.
+    aliases: Cow<'a, FxHashMap<&'a [u8], Alias>>,
+    /// The written-out length of the aliases used since an alias's definition began.
+    expanded: usize,
+    known_types: FxHashMap<&'a [u8], Type>,
+    /// What each `distinct[id]` refers to.
+    distinct: FxHashMap<u64, Attr>,
+    has_forward_locations: bool,
+    resources: Vec<Resource>,
+
+    op: Pending,
+    groups: template::Groups,
+    place: Insertion,
+    waiting: Vec<Waiting>,
+    unit: Unit<'a>,
+    outer_units: Vec<Unit<'a>>,
+    /// A guess at the size of the next body.
+    expected_ops: usize,
+
+    next_body: &'a AtomicU32,
+    bodies: Vec<(BodyId, Body)>,
+    /// The last in the text comes first.
+    ahead: Vec<ahead::ReadAhead>,
+}
+
+/// Reads the text of `source` from `start` on, and wraps it in a module unless it is one. Offsets
+/// count from the start of `source`. The result has not been verified.
+pub fn read_module(source: &[u8], start: usize, options: ReadOptions) -> Parsed<Module> {
+    if source[start..].starts_with(b"ML\xEFR") {
+        let error = Diagnostic::error(start, "this is MLIR bytecode, and only text can be read");
+        return Err(error
+            .with_note("turn it into text first: mlir-opt file.mlirbc -o file.mlir")
+            .into());
+    }
+    if source.len() > Place::INPUT_LIMIT {
+        return Err(Diagnostic::error(0, "the input is larger than the limit of 2 GiB").into());
+    }
+    let (context, next_body) = (MlirContext::default(), AtomicU32::new(Module::TOP.index() + 1));
+    let mut parser = Parser::new(source, &context, options, &next_body, Cow::default());
+    parser.seek(start);
+    parser.top_level()?;
+    let bodies = parser.body_table(start)?;
+    let resources = std::mem::take(&mut parser.resources);
+    drop(parser);
+    Ok(Module { context, bodies, resources })
+}
+
+impl<'a> Parser<'a> {
+    fn new(
+        source: &'a [u8],
+        context: &'a MlirContext,
+        options: ReadOptions,
+        next_body: &'a AtomicU32,
+        aliases: Cow<'a, FxHashMap<&'a [u8], Alias>>,
+    ) -> Self {
+        Self {
+            context,
+            source,
+            at: 0,
+            options,
+            aliases,
+            expanded: 0,
+            known_types: FxHashMap::default(),
+            distinct: FxHashMap::default(),
+            has_forward_locations: false,
+            resources: Vec::new(),
+            op: Pending::new(Builtin::Module.into(), 0),
+            groups: template::Groups::default(),
+            place: Insertion { region: Region::ROOT, default_dialect: Builtin::NAME },
+            waiting: Vec::new(),
+            unit: Unit::new(context.new_body(0)),
+            outer_units: Vec::new(),
+            expected_ops: 0,
+            next_body,
+            bodies: Vec::new(),
+            ahead: Vec::new(),
+        }
+    }
+
+    fn top_level(&mut self) -> Parsed<()> {
+        let mut has_read_ahead = false;
+        while !self.is_at_end() {
+            match self.peek() {
+                b'#' | b'!' => self.define_alias()?,
+                b'{' if self.sees("{-#") => self.resource_sections()?,
+                _ => {
+                    if !std::mem::replace(&mut has_read_ahead, true) {
+                        self.read_ahead();
+                    }
+                    if !self.adopt_read_ahead() {
+                        self.whole_operation()?;
+                    }
+                }
+            }
+        }
+        self.close_scope(Mark::default())?;
+        self.check_all_defined()
+    }
+
+    fn keep_body(&mut self, body: Body) -> BodyId {
+        let id = BodyId::new(self.next_body.fetch_add(1, Ordering::Relaxed));
+        self.bodies.push((id, body));
+        id
+    }
+
+    /// Puts the bodies in their places, with a lone module in the top one.
+    fn body_table(&mut self, start: usize) -> Parsed<Vec<Body>> {
+        let (context, block) = (self.context, self.current_block());
+        let body = &self.unit.body;
+        let only = body.first_op(block).filter(|&first| body.next_op(first).is_none());
+        if only.is_none_or(|op| OpKind::of(body, op) != Builtin::Module) {
+            let inner = std::mem::replace(&mut self.unit.body, context.new_body(1));
+            let draft = Draft::new(Builtin::Module, &[], &[]).body(self.keep_body(inner));
+            let module =
+                context.create(&mut self.unit.body, &draft, Place::Input(start).location());
+            self.append(module);
+        }
+        let count = self.next_body.load(Ordering::Relaxed) as usize;
+        let mut table: Vec<Option<Body>> = std::iter::repeat_with(|| None).take(count).collect();
+        let top = (Module::TOP, std::mem::replace(&mut self.unit.body, context.new_body(0)));
+        for (id, mut body) in std::mem::take(&mut self.bodies).into_iter().chain([top]) {
+            if self.has_forward_locations {
+                self.resolve_forward_locations(&mut body)?;
+            }
+            table[id.index() as usize] = Some(body);
+        }
+        Ok(table.into_iter().map(|body| body.unwrap_or_else(|| context.new_body(0))).collect())
+    }
+}
