@@ -7,6 +7,7 @@ pub mod module;
 pub mod passes;
 mod scope;
 pub mod target;
+pub mod text;
 pub mod upgrade;
 pub mod verify;
 

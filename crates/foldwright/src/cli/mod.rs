@@ -3,6 +3,7 @@
 mod failure;
 mod flags;
 mod input;
+mod opt;
 mod output;
 mod threads;
 
@@ -20,7 +21,8 @@ struct Tool {
     run: fn(Arguments) -> Result<(), Failure>,
 }
 
-static TOOLS: &[Tool] = &[];
+static TOOLS: &[Tool] =
+    &[Tool { name: "opt", summary: "Simplify LLVM IR; takes the flags of opt", run: opt::run }];
 
 /// Does what the `foldwright` command does, given its arguments with the program's name first.
 ///

@@ -19,6 +19,18 @@ impl Module {
         attachments.map_or(&[], |list| self.metadata.attachments.get(list.index()))
     }
 
+    /// The attachments behind a handle, in the order that they are printed.
+    pub fn attached_in_order(&self, attachments: Option<Attachments>) -> SmallVec<[Attachment; 4]> {
+        let mut all: SmallVec<[Attachment; 4]> = self.attached(attachments).into();
+        all.sort_by_key(|attachment| match attachment.kind {
+            AttachmentKind::Custom(name) => {
+                Some(self.metadata.custom_kinds.get(&name).copied().unwrap_or(usize::MAX))
+            }
+            _ => None,
+        });
+        all
+    }
+
     /// The handle for these attachments, which this sorts.
     #[inline]
     pub fn intern_attachments(&self, attachments: &mut [Attachment]) -> Option<Attachments> {

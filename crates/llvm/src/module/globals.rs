@@ -218,6 +218,12 @@ impl Global {
         self.linkage == Linkage::ExternWeak
     }
 
+    /// Whether the linkage or the visibility already says `dso_local`.
+    pub fn is_implicitly_dso_local(&self) -> bool {
+        self.linkage.is_local()
+            || (self.visibility != Visibility::Default && self.linkage != Linkage::ExternWeak)
+    }
+
     /// Whether this is a function with one of LLVM's reserved names, known to us or not.
     pub fn is_intrinsic(&self) -> bool {
         self.as_function().is_some() && self.name.starts_with(b"llvm.")

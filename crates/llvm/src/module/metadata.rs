@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldwright_ir::{Interner, MetadataId, Symbol, Value, hash_of};
 use foldwright_num::Int;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Attachment, Module};
@@ -96,9 +97,8 @@ pub enum Metadata {
 pub struct MetadataTable {
     vertices: Interner<OnceLock<Metadata>>,
     pub(super) attachments: Interner<Box<[Attachment]>>,
-    /// The producer's own attachment names in the order that the input first has them, which is
-    /// the order in which they are printed.
-    pub custom_kinds: Vec<Symbol>,
+    /// Where the input first has each attachment name of the producer's own, which orders them.
+    pub custom_kinds: FxHashMap<Symbol, usize>,
 }
 
 impl MetadataTable {

@@ -8,6 +8,7 @@ mod attachments;
 mod attribute_kind;
 mod attributes;
 mod calls;
+mod constant_exprs;
 mod debug_nodes;
 pub mod dwarf;
 mod globals;

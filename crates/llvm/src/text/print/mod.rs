@@ -1,0 +1,98 @@
+//! Prints a module as `opt -S` does.
+//!
+//! A survey first finds the order of types and the numbers of attribute groups and metadata. With
+//! those fixed, runs of globals, functions and nodes are printed in parallel.
+
+mod attributes;
+mod calls;
+mod constants;
+mod function;
+mod globals;
+mod instructions;
+mod locals;
+mod metadata;
+mod printer;
+mod survey;
+mod types;
+mod uses;
+
+use std::ops::Range;
+
+use foldwright_ir::{GlobalId, Type};
+
+use self::printer::Printer;
+use self::survey::Survey;
+use super::parallel::{batches, map_with_state};
+use crate::module::Module;
+
+/// About how many lines a thread takes at a time.
+const BATCH_LINES: usize = 4096;
+
+/// A run of the output.
+enum Piece<'m> {
+    Preamble,
+    /// Globals of one kind, and whether they are its first.
+    Globals(&'m [GlobalId], bool),
+    GroupsAndLists,
+    /// The nodes with these numbers.
+    Nodes(Range<usize>),
+}
+
+/// The text of a module, in pieces that are to be written in order.
+pub fn print(module: &Module) -> Vec<Vec<u8>> {
+    let survey = Survey::of(module);
+    let mut pieces = vec![(Piece::Preamble, 1)];
+    for section in &survey.sections {
+        let runs = batches(section.iter().map(|&id| lines_of(module, id)), BATCH_LINES);
+        pieces.extend(runs.into_iter().map(|run| {
+            let lines = section[run.clone()].iter().map(|&id| lines_of(module, id)).sum();
+            (Piece::Globals(&section[run.clone()], run.start == 0), lines)
+        }));
+    }
+    pieces.push((Piece::GroupsAndLists, 1));
+    let runs = batches(survey.nodes.iter().map(|_| 1), BATCH_LINES);
+    pieces.extend(runs.into_iter().map(|run| (Piece::Nodes(run.clone()), run.len())));
+    // Small pieces go together, so that a small module needs no second thread.
+    let jobs = batches(pieces.iter().map(|&(_, lines)| lines), BATCH_LINES);
+    let print_job = |printer: &mut Printer<'_>, job: &Range<usize>| {
+        pieces[job.clone()].iter().for_each(|(piece, _)| printer.piece(piece));
+        // The scratch buffer stays in the cache, and the copy is no larger than it must be.
+        let text = printer.out.clone();
+        printer.out.clear();
+        text
+    };
+    map_with_state(&jobs, || Printer::new(module, &survey), print_job).0
+}
+
+/// About how many lines a global takes.
+fn lines_of(module: &Module, id: GlobalId) -> usize {
+    1 + module.body(id).map_or(0, |body| body.op_capacity())
+}
+
+/// A type as a message shows it.
+pub(super) fn type_text(module: &Module, ty: Type) -> Vec<u8> {
+    let survey = Survey::default();
+    let mut printer = Printer::new(module, &survey);
+    printer.ty(ty);
+    printer.out
+}
+
+impl Printer<'_> {
+    fn piece(&mut self, piece: &Piece<'_>) {
+        match piece {
+            Piece::Preamble => self.preamble(),
+            Piece::Globals(ids, is_first) => {
+                for (index, &id) in ids.iter().enumerate() {
+                    self.global(id, *is_first && index == 0);
+                }
+            }
+            Piece::GroupsAndLists => {
+                self.attribute_groups();
+                self.named_metadata();
+            }
+            Piece::Nodes(numbers) => {
+                numbers.clone().for_each(|number| self.node_definition(number))
+            }
+        }
+    }
+}
