@@ -1,0 +1,268 @@
+//! A checked rule, in the form that the matcher and the tests read.
+
+use foldwright_ir::{Flags, Opcode, Predicate};
+use smallvec::SmallVec;
+
+/// An index into [`Rule::patterns`]: one matched value. The root is 0.
+pub type Register = usize;
+/// An index into [`Rule::exprs`].
+pub type ExprId = usize;
+/// An index into [`Rule::classes`].
+pub type Class = usize;
+
+/// `pattern if conditions => result`.
+///
+/// All values of a rule have as many lanes as its root, and the rule holds lane by lane.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// With `for`, the name ends in the choices made, as in `cancel[add]`.
+    pub name: String,
+    /// The left side in pre-order.
+    pub patterns: Vec<Pattern>,
+    pub exprs: Vec<Expr>,
+    /// Constant expressions of type `i1`, which must all be true.
+    pub conditions: Vec<ExprId>,
+    pub result: ExprId,
+    pub classes: Vec<ClassInfo>,
+}
+
+impl Rule {
+    /// The opcode of the operation that the rule replaces.
+    pub fn root(&self) -> Opcode {
+        match self.patterns[0].kind {
+            PatternKind::Operation { opcode, .. } => opcode,
+            _ => unreachable!("the checker requires an operation at the root"),
+        }
+    }
+
+    /// Whether the result is a constant or a value that exists, so that nothing is built.
+    pub fn only_simplifies(&self) -> bool {
+        let result = &self.exprs[self.result];
+        result.is_constant || matches!(result.kind, ExprKind::Matched(_) | ExprKind::Poison)
+    }
+
+    /// The registers of the operands of the operation in `parent`, in order.
+    pub fn operands_of(&self, parent: Register) -> impl Iterator<Item = Register> {
+        (parent + 1..self.patterns.len()).filter(move |&child| self.patterns[child].parent == parent)
+    }
+}
+
+/// The scalar types that a class of values may have.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Domain {
+    /// Any type: the rule only passes these values on.
+    Any,
+    /// An integer or a pointer: the rule only compares these values.
+    Comparable,
+    Int,
+    /// An integer of this width.
+    Fixed(u32),
+    Float,
+}
+
+/// Values that must have one scalar type.
+#[derive(Clone, Copy, Debug)]
+pub struct ClassInfo {
+    pub domain: Domain,
+    /// A matched value of the class. A class with none is [`Domain::Fixed`].
+    pub witness: Option<Register>,
+}
+
+/// One node of the left side.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub kind: PatternKind,
+    pub class: Class,
+    /// The operation of which this is operand number `operand`. The root names itself.
+    pub parent: Register,
+    pub operand: usize,
+    /// Whether the value must have exactly one use.
+    pub once: bool,
+}
+
+/// What a node of the left side accepts.
+#[derive(Clone, Debug)]
+pub enum PatternKind {
+    Any,
+    /// The value in an earlier register.
+    Same(Register),
+    /// A scalar or splat constant, perhaps a given one. Lanes that are poison are let through
+    /// where they make that lane of the root poison.
+    Constant { literal: Option<Literal>, allows_poison_lanes: bool },
+    Operation {
+        opcode: Opcode,
+        /// Flags that must be set; any others may be.
+        flags: Flags,
+        predicate: Option<Predicate>,
+        /// Whether to try the first two operands exchanged, and a predicate swapped.
+        may_swap: bool,
+        /// For a `select`, whether the rule holds with a scalar condition on vectors too.
+        allows_scalar_condition: bool,
+    },
+}
+
+/// A constant that takes its type from where it stands.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Literal {
+    /// The rule applies only at widths that hold the number, signed or unsigned.
+    Int(i64),
+    /// The rule applies only in formats that hold the number exactly.
+    Float(f64),
+    SignedMin,
+    SignedMax,
+}
+
+/// One node of a condition or of the right side.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub class: Class,
+    /// Whether this is worked out while matching. If it comes to poison or is undefined, the rule
+    /// does not apply.
+    pub is_constant: bool,
+}
+
+/// The forms of an expression.
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Matched(Register),
+    Literal(Literal),
+    Poison,
+    /// Whether a matched operation has the flags. A variable bound by `fast?` stands for each of
+    /// those flags in turn.
+    HasFlags(Register, Flags),
+    Width(Class),
+    /// An unsigned number in another type, which must hold it.
+    Count(ExprId),
+    Apply {
+        opcode: Opcode,
+        /// Each flag is set unless it has a condition that is false.
+        flags: SmallVec<[(Flags, Option<ExprId>); 2]>,
+        predicate: Option<PredicateExpr>,
+        operands: SmallVec<[ExprId; 3]>,
+    },
+    /// An extension, a truncation or nothing, as the types have it.
+    Resize { signed: bool, operand: ExprId },
+    And(ExprId, ExprId),
+    Or(ExprId, ExprId),
+    /// Whether a constant expression is neither poison nor undefined.
+    IsDefined(ExprId),
+    IsOneOf(PredicateExpr, Vec<PredicateExpr>),
+    /// A question about one or two matched values; with one, both registers are the same.
+    Ask(Query, [Register; 2]),
+}
+
+/// A predicate, and the functions that are applied to it in order.
+#[derive(Clone, Debug)]
+pub struct PredicateExpr {
+    pub base: PredicateBase,
+    pub steps: SmallVec<[PredicateStep; 4]>,
+}
+
+/// Where a [`PredicateExpr`] starts.
+#[derive(Clone, Copy, Debug)]
+pub enum PredicateBase {
+    Named(Predicate),
+    /// That of a matched comparison, with its operands in the pattern's order.
+    Matched(Register),
+}
+
+/// A function from predicates to predicates. Only the first two change a float predicate.
+#[derive(Clone, Copy, Debug)]
+pub enum PredicateStep {
+    Swapped,
+    Inverted,
+    Signed,
+    Unsigned,
+    Strict,
+    NonStrict,
+}
+
+impl PredicateStep {
+    /// The function's value.
+    pub fn apply(self, predicate: Predicate) -> Predicate {
+        match (self, predicate) {
+            (Self::Swapped, _) => predicate.swapped(),
+            (Self::Inverted, _) => predicate.inverted(),
+            (_, Predicate::Float(_)) => predicate,
+            (Self::Signed, Predicate::Int(int)) => Predicate::Int(int.signed()),
+            (Self::Unsigned, Predicate::Int(int)) => Predicate::Int(int.unsigned()),
+            (Self::Strict, Predicate::Int(int)) => Predicate::Int(int.strict()),
+            (Self::NonStrict, Predicate::Int(int)) => Predicate::Int(int.non_strict()),
+        }
+    }
+}
+
+/// What a rule may ask of an analysis. The rule must hold for every answer that is sound when the
+/// values are not poison, not only for the best; "no" is always a sound answer to a yes-or-no.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Query {
+    /// A mask of bits that are zero.
+    KnownZero,
+    /// A mask of bits that are one.
+    KnownOne,
+    /// A lower bound on the number of leading bits that equal the sign.
+    SignBits,
+    UnsignedMin,
+    UnsignedMax,
+    SignedMin,
+    SignedMax,
+    IsNonZero,
+    HasAtMostOneBit,
+    /// The two values are not equal.
+    Differ,
+    IsNeverPoison,
+    IsNeverUndef,
+    /// If the first value is poison, so is the second.
+    PoisonImplies,
+    IsNeverNan,
+    IsNeverNegativeZero,
+    /// Only a matter of profit: any answer is sound.
+    HasOneUse,
+    /// Only a matter of profit: any answer is sound.
+    IsConstant,
+    /// Whether the target would rather compute in the second value's type than in the first's.
+    /// Only a matter of profit: any answer is sound.
+    MayChangeType,
+}
+
+impl Query {
+    /// The query that rules spell `name`, and its number of arguments.
+    pub(crate) fn named(name: &str) -> Option<(Self, usize)> {
+        Some(match name {
+            "known_zero" => (Self::KnownZero, 1),
+            "known_one" => (Self::KnownOne, 1),
+            "sign_bits" => (Self::SignBits, 1),
+            "unsigned_lower_bound" => (Self::UnsignedMin, 1),
+            "unsigned_upper_bound" => (Self::UnsignedMax, 1),
+            "signed_lower_bound" => (Self::SignedMin, 1),
+            "signed_upper_bound" => (Self::SignedMax, 1),
+            "is_non_zero" => (Self::IsNonZero, 1),
+            "has_at_most_one_bit" => (Self::HasAtMostOneBit, 1),
+            "differ" => (Self::Differ, 2),
+            "is_never_poison" => (Self::IsNeverPoison, 1),
+            "is_never_undef" => (Self::IsNeverUndef, 1),
+            "poison_implies" => (Self::PoisonImplies, 2),
+            "is_never_nan" => (Self::IsNeverNan, 1),
+            "is_never_negative_zero" => (Self::IsNeverNegativeZero, 1),
+            "has_one_use" => (Self::HasOneUse, 1),
+            "is_constant" => (Self::IsConstant, 1),
+            "may_change_type" => (Self::MayChangeType, 2),
+            _ => return None,
+        })
+    }
+
+    /// Whether the answer is a number of the value's own type, and not a yes or no.
+    pub fn gives_number(self) -> bool {
+        use Query::{KnownOne, KnownZero, SignBits, SignedMax, SignedMin, UnsignedMax, UnsignedMin};
+        matches!(
+            self,
+            KnownZero | KnownOne | SignBits | UnsignedMin | UnsignedMax | SignedMin | SignedMax
+        )
+    }
+}
+
+/// Whether an operand is a scalar constant even where the operation works on vectors.
+pub fn is_scalar_operand(opcode: Opcode, index: usize) -> bool {
+    index == 1 && matches!(opcode, Opcode::Abs | Opcode::Ctlz | Opcode::Cttz | Opcode::IsFpClass)
+}

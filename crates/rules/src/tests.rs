@@ -1,0 +1,85 @@
+//! What the language accepts, and how it refuses the rest.
+
+use foldwright_ir::Opcode;
+
+use crate::RuleSet;
+
+fn refusal(text: &str) -> String {
+    let (_, error) = RuleSet::read(&[text]).err().expect("the text is refused");
+    let (_, column) = error.line_and_column(text.as_bytes()).unwrap();
+    format!("{column}: {}", error.cause)
+}
+
+#[test]
+fn mistakes_get_located_errors() {
+    for (text, expected) in [
+        ("rule r add(x, 0) => y", "21: 'y' is not bound"),
+        ("rule r frob(x) => x", "8: 'frob' is no operation"),
+        ("rule r add(x) => x", "8: 'add' takes 2 arguments"),
+        ("rule r and<nuw>(x, y) => x", "12: 'and' has no flag 'nuw'"),
+        ("rule r add(x, 1.0) => x", "15: this cannot have the type"),
+        ("rule r add(x, y) if x == 0 => y", "23: this is not known until run time"),
+        ("rule r icmp(oeq, x, y) => true", "13: expected a predicate of 'icmp'"),
+        ("rule r add(x, y) => zext(icmp(eq, trunc(x), 0))", "35: the type of this cannot be told"),
+        ("rule r mul(x, 2) => add(x, x)", "21: a value that may be undef is used twice"),
+        ("rule r freeze(x) if is_never_poison(x) => x", "43: a value that may be undef"),
+        ("rule r load(x) => x", "8: 'load' cannot be used in a rule"),
+        ("rule r x => x", "8: the left side must be an operation"),
+        ("rule r add(x, 0) => x rule r sub(x, 0) => x", "28: there is already a rule named"),
+        ("rule r for a, b in (add, 0, 1) a(x, b) => x", "20: expected 2 choices"),
+        ("rule r add(x, 0) => x $", "23: unexpected character"),
+    ] {
+        let found = refusal(text);
+        assert!(found.starts_with(expected), "{text}: {found}");
+    }
+}
+
+#[test]
+fn undef_may_be_used_twice_once_frozen_or_ruled_out() {
+    let text = "rule guarded mul(x, 2) if is_never_undef(x) => add(x, x)
+        rule frozen mul(x, 2) let f = freeze(x) => add(f, f)";
+    assert_eq!(RuleSet::read(&[text]).unwrap().rules().len(), 2);
+}
+
+#[test]
+fn huge_rules_are_refused() {
+    let deep = format!("rule r add(x, {}0{}) => x", "(".repeat(100_000), ")".repeat(100_000));
+    assert!(refusal(&deep).contains("levels of nesting"));
+    let long = format!("rule r add(x, 0{}) => x", " + 0".repeat(100_000));
+    assert!(refusal(&long).contains("levels of nesting"));
+    let doubling: String =
+        (0..40).map(|level| format!("define d{}(x) = d{level}(x) + d{level}(x) ", level + 1)).collect();
+    assert!(refusal(&format!("define d0(x) = x {doubling}")).contains("too large"));
+}
+
+#[test]
+fn the_table_offers_only_rules_whose_operands_may_match() {
+    let text = "rule zero for op in add, or op(x, 0) => x
+        rule cancel add(sub(x, y), y) => x";
+    let set = RuleSet::read(&[text]).unwrap();
+    let table = set.table(|_| true);
+    let names = |first, second| -> Vec<&str> {
+        let found = table.candidates(Opcode::Add, [first, second, Opcode::Other]);
+        found.map(|rule| rule.name.as_str()).collect()
+    };
+    assert_eq!(names(Opcode::Constant, Opcode::Sub), ["zero[add]", "cancel"]);
+    assert_eq!(names(Opcode::Other, Opcode::Sub), ["cancel"]);
+    assert!(names(Opcode::Mul, Opcode::Other).is_empty());
+}
+
+#[test]
+fn damaged_files_never_panic() {
+    let text = "define twice(C) = C + C
+        rule r for op, flag in (add, nuw), (sub, nsw) m @ op<flag?a>(once zext(x as i1), C)
+          let D = twice(C) if D <u width(m) || !a => select(x, op<flag?(a && true)>(D, 1), C)";
+    assert!(RuleSet::read(&[text]).is_ok());
+    let mut random = fastrand::Rng::with_seed(5);
+    let refused = (0..3000).filter(|_| {
+        let mut bytes = text.as_bytes().to_vec();
+        let (start, length) = (random.usize(..bytes.len() - 6), random.usize(..6));
+        let source = random.usize(..bytes.len() - 6);
+        bytes.splice(start..start + length, text.bytes().skip(source).take(random.usize(..6)));
+        RuleSet::read(&[std::str::from_utf8(&bytes).unwrap()]).is_err()
+    });
+    assert!(refused.count() > 2000);
+}
