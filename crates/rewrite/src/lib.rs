@@ -1,7 +1,19 @@
 //! The evaluator, value facts and rewrite driver of foldwright.
+//!
+//! Everything here serves both IRs. What only one of them knows, it answers as a [`Host`].
 
+mod driver;
+mod editor;
+pub mod eval;
+mod facts;
+mod host;
+mod matcher;
+pub mod refinement;
 mod work;
 
+pub use driver::{Rewriter, Sweep, rewrite_to_fixpoint};
+pub use editor::{Change, Editor};
+pub use facts::{Comparison, Conditions, Facts, Hazard, Surroundings};
+pub use host::Host;
+pub use matcher::{Simplified, simplify_by_rules};
 pub use work::Work;
-
-pub mod eval;

@@ -11,7 +11,7 @@ mod syntax;
 mod tests;
 
 pub use rule::{
-    Class, ClassInfo, Domain, Expr, ExprId, ExprKind, Literal, Pattern, PatternKind,
-    PredicateBase, PredicateExpr, PredicateStep, Query, Register, Rule, is_scalar_operand,
+    Class, ClassInfo, Domain, Expr, ExprId, ExprKind, Literal, Pattern, PatternKind, PredicateBase,
+    PredicateExpr, PredicateStep, Query, Register, Rule, is_scalar_operand,
 };
 pub use set::{RuleSet, RuleTable};

@@ -43,7 +43,8 @@ impl Rule {
 
     /// The registers of the operands of the operation in `parent`, in order.
     pub fn operands_of(&self, parent: Register) -> impl Iterator<Item = Register> {
-        (parent + 1..self.patterns.len()).filter(move |&child| self.patterns[child].parent == parent)
+        (parent + 1..self.patterns.len())
+            .filter(move |&child| self.patterns[child].parent == parent)
     }
 }
 
@@ -88,7 +89,10 @@ pub enum PatternKind {
     Same(Register),
     /// A scalar or splat constant, perhaps a given one. Lanes that are poison are let through
     /// where they make that lane of the root poison.
-    Constant { literal: Option<Literal>, allows_poison_lanes: bool },
+    Constant {
+        literal: Option<Literal>,
+        allows_poison_lanes: bool,
+    },
     Operation {
         opcode: Opcode,
         /// Flags that must be set; any others may be.
@@ -142,7 +146,10 @@ pub enum ExprKind {
         operands: SmallVec<[ExprId; 3]>,
     },
     /// An extension, a truncation or nothing, as the types have it.
-    Resize { signed: bool, operand: ExprId },
+    Resize {
+        signed: bool,
+        operand: ExprId,
+    },
     And(ExprId, ExprId),
     Or(ExprId, ExprId),
     /// Whether a constant expression is neither poison nor undefined.
@@ -254,7 +261,9 @@ impl Query {
 
     /// Whether the answer is a number of the value's own type, and not a yes or no.
     pub fn gives_number(self) -> bool {
-        use Query::{KnownOne, KnownZero, SignBits, SignedMax, SignedMin, UnsignedMax, UnsignedMin};
+        use Query::{
+            KnownOne, KnownZero, SignBits, SignedMax, SignedMin, UnsignedMax, UnsignedMin,
+        };
         matches!(
             self,
             KnownZero | KnownOne | SignBits | UnsignedMin | UnsignedMax | SignedMin | SignedMax

@@ -90,7 +90,8 @@ struct Group {
 impl Group {
     #[inline]
     fn accepting(&self, operands: [Opcode; INDEXED]) -> u64 {
-        let at = |index: usize| self.accept_any[index] | self.accept[index][operands[index] as usize];
+        let at =
+            |index: usize| self.accept_any[index] | self.accept[index][operands[index] as usize];
         at(0) & at(1) & at(2)
     }
 }
@@ -106,8 +107,12 @@ impl<'rules> Root<'rules> {
         let mut operands = rule.operands_of(0);
         for index in 0..INDEXED {
             let accepting = match operands.next().map(|register| &rule.patterns[register].kind) {
-                Some(PatternKind::Operation { opcode, .. }) => &mut group.accept[index][*opcode as usize],
-                Some(PatternKind::Constant { .. }) => &mut group.accept[index][Opcode::Constant as usize],
+                Some(PatternKind::Operation { opcode, .. }) => {
+                    &mut group.accept[index][*opcode as usize]
+                }
+                Some(PatternKind::Constant { .. }) => {
+                    &mut group.accept[index][Opcode::Constant as usize]
+                }
                 _ => &mut group.accept_any[index],
             };
             *accepting |= bit;

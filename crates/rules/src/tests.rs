@@ -47,8 +47,9 @@ fn huge_rules_are_refused() {
     assert!(refusal(&deep).contains("levels of nesting"));
     let long = format!("rule r add(x, 0{}) => x", " + 0".repeat(100_000));
     assert!(refusal(&long).contains("levels of nesting"));
-    let doubling: String =
-        (0..40).map(|level| format!("define d{}(x) = d{level}(x) + d{level}(x) ", level + 1)).collect();
+    let doubling: String = (0..40)
+        .map(|level| format!("define d{}(x) = d{level}(x) + d{level}(x) ", level + 1))
+        .collect();
     assert!(refusal(&format!("define d0(x) = x {doubling}")).contains("too large"));
 }
 

@@ -113,7 +113,8 @@ impl Checker<'_, '_> {
         let operand = if is_count { self.constant(argument)? } else { self.expression(argument)? };
         self.classes.restrict(self.exprs[operand].class, Domain::Int, argument)?;
         let signed = tree.name == "sext_or_trunc";
-        let kind = if is_count { ExprKind::Count(operand) } else { ExprKind::Resize { signed, operand } };
+        let kind =
+            if is_count { ExprKind::Count(operand) } else { ExprKind::Resize { signed, operand } };
         Ok(self.push(tree, kind, class, self.exprs[operand].is_constant))
     }
 
@@ -146,7 +147,7 @@ impl Checker<'_, '_> {
     fn application(&mut self, tree: &Tree<'_>) -> Checked<ExprId> {
         let (opcode, predicate, trees) = operation(tree)?;
         let signature = self.classes.signature(opcode, tree)?;
-        let mut operands = SmallVec::new();
+        let mut operands: SmallVec<[ExprId; 3]> = SmallVec::new();
         for (index, (child, class)) in trees.iter().zip(signature.operands).enumerate() {
             let is_scalar = is_scalar_operand(opcode, index);
             let operand = if is_scalar { self.constant(child)? } else { self.expression(child)? };
@@ -178,7 +179,9 @@ impl Checker<'_, '_> {
             return Ok(predicate.into());
         }
         let step = match (tree.form, tree.name, self.lookup(tree.name)) {
-            (Form::Name, _, Some(Binding::Predicate(at))) if self.matched_opcode(at) == comparison => {
+            (Form::Name, _, Some(Binding::Predicate(at)))
+                if self.matched_opcode(at) == comparison =>
+            {
                 return Ok(PredicateExpr { base: PredicateBase::Matched(at), steps: smallvec![] });
             }
             (Form::Call, "swapped", _) => PredicateStep::Swapped,

@@ -105,7 +105,9 @@ fn literal(tree: &Tree<'_>) -> Checked<Option<(Literal, Domain)>> {
         (Form::Name, "false") => return Ok(Some((Literal::Int(0), Domain::Fixed(1)))),
         (Form::Name, "signed_min") => return Ok(Some((Literal::SignedMin, Domain::Int))),
         (Form::Name, "signed_max") => return Ok(Some((Literal::SignedMax, Domain::Int))),
-        (Form::Name, "infinity") => return Ok(Some((Literal::Float(f64::INFINITY), Domain::Float))),
+        (Form::Name, "infinity") => {
+            return Ok(Some((Literal::Float(f64::INFINITY), Domain::Float)));
+        }
         _ => return Ok(None),
     };
     let int = |number: i64| (Literal::Int(if negative { -number } else { number }), Domain::Int);
@@ -125,7 +127,10 @@ impl<'text> Checker<'_, 'text> {
 
     fn bind(&mut self, name: &'text str, offset: usize, binding: Binding) -> Checked<()> {
         if self.lookup(name).is_some() {
-            return Err(Diagnostic::error(offset, format!("'{name}' already stands for something")));
+            return Err(Diagnostic::error(
+                offset,
+                format!("'{name}' already stands for something"),
+            ));
         }
         self.names.push((name, binding));
         Ok(())

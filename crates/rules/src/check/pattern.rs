@@ -70,7 +70,12 @@ impl<'a, 'text> Checker<'a, 'text> {
         }
     }
 
-    fn add_pattern(&mut self, tree: &Tree<'_>, kind: PatternKind, place: Place) -> Checked<Register> {
+    fn add_pattern(
+        &mut self,
+        tree: &Tree<'_>,
+        kind: PatternKind,
+        place: Place,
+    ) -> Checked<Register> {
         if self.patterns.len() == MOST_PATTERNS {
             return error(tree, format!("a left side may have at most {MOST_PATTERNS} nodes"));
         }
@@ -136,7 +141,12 @@ impl<'a, 'text> Checker<'a, 'text> {
     }
 
     /// Binds each `flag?name`, and gives the flags that are required.
-    fn flag_patterns(&mut self, tree: &Tree<'text>, opcode: Opcode, at: Register) -> Checked<Flags> {
+    fn flag_patterns(
+        &mut self,
+        tree: &Tree<'text>,
+        opcode: Opcode,
+        at: Register,
+    ) -> Checked<Flags> {
         let mut required = Flags::empty();
         for flag in &tree.flags {
             let flags = flags_of(opcode, flag)?;
@@ -191,7 +201,8 @@ impl<'a, 'text> Checker<'a, 'text> {
                 (tree, kind)
             }
             Deferred::Predicate(register, tree) => {
-                let found = PredicateExpr { base: PredicateBase::Matched(register), steps: smallvec![] };
+                let found =
+                    PredicateExpr { base: PredicateBase::Matched(register), steps: smallvec![] };
                 let wanted = self.predicate(tree, self.matched_opcode(register))?;
                 (tree, ExprKind::IsOneOf(found, vec![wanted]))
             }

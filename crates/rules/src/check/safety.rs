@@ -99,7 +99,10 @@ pub fn check_undef(rule: &Rule) -> Result<(), &'static str> {
 /// Marks each `select` whose condition is a plain name that both sides use only as a condition.
 pub fn allow_scalar_conditions(rule: &mut Rule) {
     let is_select = |register: Register| {
-        matches!(rule.patterns[register].kind, PatternKind::Operation { opcode: Opcode::Select, .. })
+        matches!(
+            rule.patterns[register].kind,
+            PatternKind::Operation { opcode: Opcode::Select, .. }
+        )
     };
     let mut used_as_value = 0u64;
     for (register, pattern) in rule.patterns.iter().enumerate() {

@@ -43,7 +43,11 @@ impl<'text> Definitions<'text> {
         (0..count).map(|number| self.copy(rule, number)).collect()
     }
 
-    fn copy(&self, rule: &RuleTree<'text>, mut number: usize) -> Result<RuleTree<'text>, Diagnostic> {
+    fn copy(
+        &self,
+        rule: &RuleTree<'text>,
+        mut number: usize,
+    ) -> Result<RuleTree<'text>, Diagnostic> {
         let mut name = rule.name.clone();
         let mut substitution = Vec::new();
         for choices in &rule.choices {
@@ -119,7 +123,8 @@ impl<'text> Expander<'_, 'text> {
             let cause = format!("'{}' takes {count} arguments", call.name);
             return Err(Diagnostic::error(call.offset, cause));
         }
-        let arguments: Vec<_> = definition.parameters.iter().copied().zip(&call.arguments).collect();
+        let arguments: Vec<_> =
+            definition.parameters.iter().copied().zip(&call.arguments).collect();
         let mut body = self.tree(&definition.body, &arguments, Some(call.offset), depth + 1)?;
         body.flags.extend(call.flags);
         Ok(body)

@@ -4,8 +4,8 @@ use foldwright_ir::Diagnostic;
 
 /// Longer spellings come before their prefixes.
 const PUNCTUATION: [&str; 27] = [
-    "<=u", "<=s", ">=u", ">=s", "<u", "<s", ">u", ">s", "=>", "==", "!=", "&&", "||", "<<",
-    "<", ">", "?", "@", "=", "+", "-", "*", "&", "|", "^", "~", "!",
+    "<=u", "<=s", ">=u", ">=s", "<u", "<s", ">u", ">s", "=>", "==", "!=", "&&", "||", "<<", "<",
+    ">", "?", "@", "=", "+", "-", "*", "&", "|", "^", "~", "!",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

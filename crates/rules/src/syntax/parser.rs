@@ -190,7 +190,11 @@ impl<'text> Parser<'text> {
         } else if self.accept("~")? {
             Tree::call("xor", offset, vec![self.prefixed()?, number("1", true)])
         } else if self.accept("!")? {
-            Tree::call("xor", offset, vec![self.prefixed()?, Tree::leaf("true", offset, Form::Name)])
+            Tree::call(
+                "xor",
+                offset,
+                vec![self.prefixed()?, Tree::leaf("true", offset, Form::Name)],
+            )
         } else if self.accept("-")? {
             match self.token.kind {
                 TokenKind::Number => number(self.advance()?.text, true),

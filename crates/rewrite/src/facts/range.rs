@@ -1,0 +1,120 @@
+//! The interval in which an integer lies.
+
+use foldwright_ir::{Flags, Op, Opcode, Value};
+use foldwright_num::{Int, Overflow, Preference, Range};
+
+use super::{Facts, WIDEST, depth_past_phi};
+
+/// Intervals are dearer than bits, and add little beyond the first levels.
+const RANGE_DEPTH: u32 = 3;
+
+impl Facts<'_> {
+    /// An interval that holds an integer, as tight as can be found for signed or unsigned use.
+    pub fn range(&self, value: Value, signed: bool) -> Range {
+        let preference = if signed { Preference::Signed } else { Preference::Unsigned };
+        let interval = self.interval(value, preference, RANGE_DEPTH);
+        if self.is_constant(value) {
+            return interval;
+        }
+        let by_bits = Range::from_known_bits(&self.known_bits(value), signed);
+        let both = if interval.is_full() {
+            by_bits
+        } else {
+            interval.intersect_preferring(&by_bits, preference)
+        };
+        if both.is_empty() { Range::full(both.width()) } else { both }
+    }
+
+    /// Whether `add`, `sub` or `mul` of two integers wraps.
+    pub fn overflow(&self, opcode: Opcode, signed: bool, left: Value, right: Value) -> Overflow {
+        let ask = match (opcode, signed) {
+            (Opcode::Add, false) => Range::uadd_overflow,
+            (Opcode::Add, true) => Range::sadd_overflow,
+            (Opcode::Sub, false) => Range::usub_overflow,
+            (Opcode::Sub, true) => Range::ssub_overflow,
+            (Opcode::Mul, false) => Range::umul_overflow,
+            (Opcode::Mul, true) => Range::smul_overflow,
+            _ => return Overflow::May,
+        };
+        let width = self.int_width(left);
+        if width > WIDEST {
+            return Overflow::May;
+        }
+        let by_ranges = ask(&self.range(left, signed), &self.range(right, signed));
+        if by_ranges != Overflow::May || !signed {
+            return by_ranges;
+        }
+        let has_room = match (self.sign_bits(right), opcode) {
+            (1, _) => false,
+            (spare, Opcode::Mul) => spare + self.sign_bits(left) > width + 1,
+            _ => self.sign_bits(left) > 1,
+        };
+        if has_room { Overflow::Never } else { Overflow::May }
+    }
+
+    fn interval(&self, value: Value, preference: Preference, depth: u32) -> Range {
+        if let Some(number) = self.int(value) {
+            return Range::single(&number);
+        }
+        let width = self.int_width(value);
+        let op = self.definition(value).filter(|_| depth > 0 && width <= WIDEST);
+        let mut range = op
+            .and_then(|op| self.result_interval(op, preference, depth - 1))
+            .or_else(|| self.host.declared_range(self.body, value))
+            .unwrap_or_else(|| Range::full(width));
+        self.each_known_condition(value, |condition, truth| {
+            let comparison = self.comparison(condition).map(|it| it.with_truth(truth));
+            if let Some(region) = comparison.and_then(|it| self.region_of(it, value)) {
+                range = range.intersect_preferring(&region, preference);
+            }
+        });
+        if range.is_empty() { Range::full(width) } else { range }
+    }
+
+    fn result_interval(&self, op: Op, preference: Preference, depth: u32) -> Option<Range> {
+        let body = self.body;
+        let width = self.int_width(body.result(op));
+        let operand = |index| self.interval(body.operand(op, index), preference, depth);
+        let (nsw, nuw) = (self.has(op, Flags::NSW), self.has(op, Flags::NUW));
+        let up_to = |most: u32| Range::inclusive(Int::zero(width), Int::new(width, most.into()));
+        Some(match body.opcode(op) {
+            Opcode::Add => operand(0).add_no_wrap(&operand(1), nsw, nuw, preference),
+            Opcode::Sub => operand(0).sub_no_wrap(&operand(1), nsw, nuw, preference),
+            Opcode::Mul => operand(0).mul(&operand(1)),
+            Opcode::UDiv => operand(0).udiv(&operand(1)),
+            Opcode::SDiv => operand(0).sdiv(&operand(1)),
+            Opcode::URem => operand(0).urem(&operand(1)),
+            Opcode::SRem => operand(0).srem(&operand(1)),
+            Opcode::LShr => operand(0).lshr(&operand(1)),
+            Opcode::AShr => operand(0).ashr(&operand(1)),
+            Opcode::UMin => operand(0).umin(&operand(1)),
+            Opcode::UMax => operand(0).umax(&operand(1)),
+            Opcode::SMin => operand(0).smin(&operand(1)),
+            Opcode::SMax => operand(0).smax(&operand(1)),
+            Opcode::UAddSat => operand(0).uadd_sat(&operand(1)),
+            Opcode::SAddSat => operand(0).sadd_sat(&operand(1)),
+            Opcode::USubSat => operand(0).usub_sat(&operand(1)),
+            Opcode::SSubSat => operand(0).ssub_sat(&operand(1)),
+            Opcode::Abs => operand(0).abs(),
+            Opcode::ZExt => operand(0).zext(width),
+            Opcode::SExt => operand(0).sext(width),
+            Opcode::Ctpop => up_to(width),
+            Opcode::Ctlz | Opcode::Cttz => up_to(self.most_counted(op, width)),
+            Opcode::UCmp | Opcode::SCmp => Range::inclusive(Int::all_ones(width), Int::one(width)),
+            Opcode::Select => operand(1).union_preferring(&operand(2), preference),
+            Opcode::Phi => {
+                let mut all = Range::empty(width);
+                for (value, facts) in self.incoming(op)? {
+                    let range =
+                        facts.interval(value, preference, depth_past_phi(depth).saturating_sub(1));
+                    all = all.union_preferring(&range, preference);
+                    if all.is_full() {
+                        break;
+                    }
+                }
+                all
+            }
+            _ => return None,
+        })
+    }
+}
