@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod edit;
+mod fold;
 pub mod intrinsics;
 pub mod module;
 pub mod passes;
@@ -11,4 +12,5 @@ pub mod text;
 pub mod upgrade;
 pub mod verify;
 
+pub use fold::rules;
 pub use scope::Scope;

@@ -224,6 +224,8 @@ pub enum Query {
     PoisonImplies,
     IsNeverNan,
     IsNeverNegativeZero,
+    /// The value is a float constant, and both it and its reciprocal are normal powers of two.
+    HasExactReciprocal,
     /// Only a matter of profit: any answer is sound.
     HasOneUse,
     /// Only a matter of profit: any answer is sound.
@@ -252,6 +254,7 @@ impl Query {
             "poison_implies" => (Self::PoisonImplies, 2),
             "is_never_nan" => (Self::IsNeverNan, 1),
             "is_never_negative_zero" => (Self::IsNeverNegativeZero, 1),
+            "has_exact_reciprocal" => (Self::HasExactReciprocal, 1),
             "has_one_use" => (Self::HasOneUse, 1),
             "is_constant" => (Self::IsConstant, 1),
             "may_change_type" => (Self::MayChangeType, 2),

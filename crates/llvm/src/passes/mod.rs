@@ -2,6 +2,8 @@
 
 mod dce;
 mod early_cse;
+mod instcombine;
+mod instsimplify;
 mod mem2reg;
 mod options;
 mod pipeline;
@@ -34,6 +36,12 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
     // In alphabetical order, one to a line.
     pass("dce", dce::run, &[]),
     pass("early-cse", early_cse::run, &["memssa", "no-memssa"]),
+    pass(
+        "instcombine",
+        instcombine::run,
+        &["verify-fixpoint", "no-verify-fixpoint", "max-iterations="],
+    ),
+    pass("instsimplify", instsimplify::run, &[]),
     pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
     pass("sroa", sroa::run, &["modify-cfg", "preserve-cfg"]),

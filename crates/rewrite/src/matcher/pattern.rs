@@ -1,7 +1,7 @@
 //! Matches the left side of a rule against the IR.
 
 use foldwright_ir::{Flags, Op, Opcode, Predicate, Type, Value};
-use foldwright_num::Int;
+use foldwright_num::{Float, FloatKind, Int};
 use foldwright_rules::{Class, Domain, Pattern, PatternKind, Query, Register, Rule};
 
 use super::plan::{Bindings, Plan, literal_lane, plan};
@@ -147,11 +147,9 @@ impl<'f, 'a> Match<'f, 'a> {
         })
     }
 
-    /// Rules are tested on IEEE formats in the default environment, and apply nowhere else.
+    /// Rules are tested on IEEE formats with the default rounding, and apply nowhere else.
     fn has_ieee_floats(&self, scalar: Type) -> bool {
-        let is_ieee = |kind: foldwright_num::FloatKind| {
-            kind.has_infinity() && kind != foldwright_num::FloatKind::PpcDouble
-        };
+        let is_ieee = |kind: FloatKind| kind.has_infinity() && kind != FloatKind::PpcDouble;
         scalar.float_kind().is_some_and(is_ieee) && !self.facts.host.float_environment().strict
     }
 
@@ -218,6 +216,9 @@ impl Bindings for Match<'_, '_> {
             Query::PoisonImplies => facts.poison_implies(value, other),
             Query::IsNeverNan => facts.is_never_nan(value),
             Query::IsNeverNegativeZero => facts.is_never_negative_zero(value),
+            Query::HasExactReciprocal => {
+                facts.float(value).and_then(Float::exact_reciprocal).is_some()
+            }
             Query::HasOneUse => facts.body.has_one_use(value),
             Query::IsConstant => facts.is_constant(value),
             Query::MayChangeType => {

@@ -284,6 +284,9 @@ fn is_sound_answer(query: Query, answer: &Lane, first: &Lane, second: &Lane) -> 
         (Query::IsNonZero, Lane::Int(number)) => !is_promise || !number.is_zero(),
         (Query::HasAtMostOneBit, Lane::Int(number)) => !is_promise || number.count_ones() <= 1,
         (Query::Differ, Lane::Int(_)) => !is_promise || first != second,
+        (Query::HasExactReciprocal, Lane::Float(number)) => {
+            !is_promise || number.exact_reciprocal().is_some()
+        }
         (Query::IsNeverNan, Lane::Float(number)) => !is_promise || !number.is_nan(),
         (Query::IsNeverNegativeZero, Lane::Float(number)) => {
             !is_promise || !number.is_negative_zero()

@@ -129,7 +129,9 @@ impl Checker<'_, '_> {
         let registers = [register(&tree.arguments[0])?, register(&tree.arguments[count - 1])?];
         let [first, second] = registers.map(|register| self.patterns[register].class);
         let domain = match query {
-            Query::IsNeverNan | Query::IsNeverNegativeZero => Domain::Float,
+            Query::IsNeverNan | Query::IsNeverNegativeZero | Query::HasExactReciprocal => {
+                Domain::Float
+            }
             Query::IsNonZero | Query::Differ => Domain::Comparable,
             Query::HasAtMostOneBit | Query::MayChangeType => Domain::Int,
             _ if query.gives_number() => Domain::Int,

@@ -1,0 +1,111 @@
+//! Finds what an instruction always gives, without building any other.
+//!
+//! This is all of `instsimplify`, the first step of `instcombine`, and a service to other passes.
+
+mod aggregates;
+mod comparisons;
+mod constants;
+mod host;
+mod joins;
+mod known;
+pub mod rules;
+mod undefined;
+
+use std::sync::LazyLock;
+
+use foldwright_ir::{Body, DomTree, Op, Opcode, Value};
+use foldwright_rewrite::{Facts, Simplified, Surroundings, simplify_by_rules};
+
+use crate::Scope;
+
+/// A fold written in Rust, which is traced and counted like a rule.
+pub(crate) struct Fold<Run> {
+    pub name: &'static str,
+    /// Whether to try the fold on an opcode.
+    pub roots: fn(Opcode) -> bool,
+    pub run: Run,
+}
+
+/// Declares a [`Fold`] that is named after its function, for some opcodes or for all that pass a test.
+macro_rules! fold {
+    ($module:ident::$run:ident, $($opcode:ident)|+) => {
+        $crate::fold::fold!($module::$run, if |opcode| matches!(opcode, $(Opcode::$opcode)|+))
+    };
+    ($module:ident::$run:ident, if $roots:expr) => {
+        $crate::fold::Fold { name: stringify!($run), roots: $roots, run: $module::$run }
+    };
+}
+pub(crate) use fold;
+
+/// The folds to try on each opcode, in order.
+pub(crate) struct FoldTable<Run: 'static>(Vec<Vec<&'static Fold<Run>>>);
+
+impl<Run> FoldTable<Run> {
+    pub fn new(folds: &'static [Fold<Run>]) -> Self {
+        let rooted_at = |&opcode| folds.iter().filter(|fold| (fold.roots)(opcode)).collect();
+        Self(Opcode::ALL.iter().map(rooted_at).collect())
+    }
+
+    #[inline]
+    pub fn of(&self, opcode: Opcode) -> &[&'static Fold<Run>] {
+        &self.0[opcode as usize]
+    }
+}
+
+type Simplifier = fn(Scope<'_>, &Facts<'_>, Op) -> Option<Value>;
+
+/// Tried before the rules.
+static BEFORE_RULES: &[Fold<Simplifier>] = &[
+    fold!(constants::constant_operands, if Opcode::is_pure),
+    fold!(undefined::undefined_operand, if Opcode::is_pure),
+];
+
+/// Tried after the rules.
+static AFTER_RULES: &[Fold<Simplifier>] = &[
+    fold!(aggregates::extract_inserted_value, ExtractValue),
+    fold!(aggregates::insert_same_value, InsertValue),
+    fold!(aggregates::extract_known_lane, ExtractElement),
+    fold!(aggregates::insert_same_lane, InsertElement),
+    fold!(aggregates::identity_shuffle, ShuffleVector),
+    fold!(comparisons::decided_comparison, ICmp),
+    fold!(comparisons::implied_junction, And | Or | Select),
+    fold!(comparisons::compare_both_arms, ICmp),
+    fold!(joins::decided_select, Select),
+    fold!(joins::phi_of_one_value, Phi),
+    fold!(known::needless_bitcast, Bitcast),
+    fold!(known::needless_freeze, Freeze),
+    fold!(known::decided_min_max, UMin | UMax | SMin | SMax),
+];
+
+static TABLES: LazyLock<[FoldTable<Simplifier>; 2]> =
+    LazyLock::new(|| [BEFORE_RULES, AFTER_RULES].map(FoldTable::new));
+
+impl Scope<'_> {
+    /// A constant or another value that can replace an instruction's result. Without `dominators`
+    /// it finds less.
+    pub fn simplify(&self, body: &Body, dominators: Option<&DomTree>, op: Op) -> Option<Value> {
+        let facts = Facts::new(self, body, Surroundings { dominators, conditions: None }, op);
+        self.simplify_with(&facts).map(|(value, _)| value)
+    }
+
+    /// The same for the instruction that `facts` is at, with the name of the rule or fold.
+    pub(crate) fn simplify_with(&self, facts: &Facts<'_>) -> Option<(Value, &'static str)> {
+        let (op, opcode) = (facts.at, facts.body.opcode(facts.at));
+        let result = facts.body.first_result(op)?;
+        let by_folds = |table: &FoldTable<Simplifier>| {
+            table
+                .of(opcode)
+                .iter()
+                .find_map(|fold| Some(((fold.run)(*self, facts, op)?, fold.name)))
+        };
+        let by_rules = || {
+            simplify_by_rules(rules::simplifying(), facts, op).map(|(found, name)| match found {
+                Simplified::Value(value) => (value, name),
+                Simplified::Constant(ty, lane) => (self.constant_of(ty, lane), name),
+            })
+        };
+        let [before, after] = &*TABLES;
+        // Unreachable code may define a value by itself.
+        by_folds(before).or_else(by_rules).or_else(|| by_folds(after)).filter(|it| it.0 != result)
+    }
+}

@@ -1,0 +1,51 @@
+//! The built-in rules, which are read when they are first needed.
+
+use std::sync::LazyLock;
+
+use foldwright_rules::{Rule, RuleSet, RuleTable};
+
+macro_rules! files {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../rules/", $name)))),*]
+    };
+}
+
+/// The name and text of each file, in the order that their rules are tried.
+const FILES: &[(&str, &str)] = &files![
+    "add.rules",
+    "multiply.rules",
+    "logic.rules",
+    "shift.rules",
+    "cast.rules",
+    "compare.rules",
+    "junction.rules",
+    "select.rules",
+    "intrinsic.rules",
+    "float.rules"
+];
+
+static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
+    let texts: Vec<&str> = FILES.iter().map(|(_, text)| *text).collect();
+    RuleSet::read(&texts).unwrap_or_else(|(file, error)| {
+        let (name, text) = FILES[file];
+        panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
+    })
+});
+
+/// Every built-in rule.
+pub fn all() -> &'static [Rule] {
+    RULES.rules()
+}
+
+/// The rules that build no instruction.
+pub(crate) fn simplifying() -> &'static RuleTable<'static> {
+    static TABLE: LazyLock<RuleTable<'_>> = LazyLock::new(|| RULES.table(Rule::only_simplifies));
+    &TABLE
+}
+
+/// The rules that do.
+pub(crate) fn combining() -> &'static RuleTable<'static> {
+    static TABLE: LazyLock<RuleTable<'_>> =
+        LazyLock::new(|| RULES.table(|it| !it.only_simplifies()));
+    &TABLE
+}
