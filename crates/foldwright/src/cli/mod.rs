@@ -1,8 +1,10 @@
 //! The command line: picks a tool, and turns what it answers into an exit status.
 
+mod expectations;
 mod failure;
 mod flags;
 mod input;
+mod mlir_opt;
 mod opt;
 mod output;
 mod threads;
@@ -21,8 +23,14 @@ struct Tool {
     run: fn(Arguments) -> Result<(), Failure>,
 }
 
-static TOOLS: &[Tool] =
-    &[Tool { name: "opt", summary: "Simplify LLVM IR; takes the flags of opt", run: opt::run }];
+static TOOLS: &[Tool] = &[
+    Tool { name: "opt", summary: "Simplify LLVM IR; takes the flags of opt", run: opt::run },
+    Tool {
+        name: "mlir-opt",
+        summary: "Simplify and lower MLIR; takes the flags of mlir-opt",
+        run: mlir_opt::run,
+    },
+];
 
 /// Does what the `foldwright` command does, given its arguments with the program's name first.
 ///

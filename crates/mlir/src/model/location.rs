@@ -1,6 +1,6 @@
 //! Source locations, and messages that point at them.
 
-use foldwright_ir::{Location, Severity, Symbol};
+use foldwright_ir::{Diagnostic, Location, Severity, Symbol};
 
 use super::{Attr, AttrData, MlirContext};
 
@@ -74,6 +74,22 @@ impl MlirContext {
         self.make_attr(AttrData::Location(LocationData::Unknown))
     }
 
+    /// `file:line:column` for the first file that a location names.
+    fn origin(&self, mut location: Attr) -> Option<String> {
+        loop {
+            let AttrData::Location(data) = self.attr_data(location) else { return None };
+            location = match *data {
+                LocationData::File { file, start: (line, column), .. } => {
+                    return Some(format!("{}:{line}:{column}", self.text(file).escape_ascii()));
+                }
+                LocationData::Name { child: inner, .. }
+                | LocationData::CallSite { callee: inner, .. } => inner,
+                LocationData::Fused { ref parts, .. } => *parts.first()?,
+                LocationData::Unknown | LocationData::Forward { .. } => return None,
+            };
+        }
+    }
+
     /// The fusion of some locations. Unknown and repeated ones are dropped, and a fusion with the
     /// same metadata gives its parts.
     pub fn fused_location(&self, locations: &[Attr], metadata: Option<Attr>) -> Attr {
@@ -129,5 +145,37 @@ impl Report {
     /// Adds the way out.
     pub fn with_note(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
+    }
+
+    /// The report in terms that outlive the module.
+    pub fn resolve(self, context: &MlirContext) -> Message {
+        let (offset, origin) = match self.location.map(Place::of) {
+            Some(Place::Input(offset)) => (Some(offset), None),
+            Some(Place::Stated(location)) => (None, context.origin(location)),
+            None => (None, None),
+        };
+        let Self { severity, message: cause, note, .. } = self;
+        Message { diagnostic: Diagnostic { severity, offset, cause, note }, origin }
+    }
+}
+
+/// An error or a warning that is ready to be shown.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Message {
+    pub diagnostic: Diagnostic,
+    /// `file:line:column`, if the operation states that it comes from another file.
+    pub origin: Option<String>,
+}
+
+impl From<Diagnostic> for Message {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, origin: None }
+    }
+}
+
+impl Message {
+    /// The text for standard error, given the name and the text of the input.
+    pub fn render(&self, file: &str, source: &[u8]) -> String {
+        self.diagnostic.render(self.origin.as_deref().unwrap_or(file), source)
     }
 }

@@ -16,7 +16,7 @@ pub use build::{Builder, Draft};
 pub use clone::{Mapping, clone_op, clone_region, move_ops};
 pub use context::MlirContext;
 pub use dense::{Dense, Scalar};
-pub use location::{LocationData, Place, Report};
+pub use location::{LocationData, Message, Place, Report};
 pub use module::{Module, Nested, Resource, ResourceSection};
 pub use op_ref::OpRef;
 pub use symbols::{Declaration, Symbols};
