@@ -11,8 +11,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 /// Where each variable of a subscript first occurs, as the offset of its `%`.
 #[derive(Default, Debug)]
 pub struct OperandNames {
-    pub dims: Vec<usize>,
-    pub symbols: Vec<usize>,
+    pub dims: SmallVec<[usize; 4]>,
+    pub symbols: SmallVec<[usize; 4]>,
 }
 
 /// Reads one map, set or subscript list from a place in a source text.

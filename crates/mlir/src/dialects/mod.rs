@@ -1,5 +1,6 @@
 //! The dialects that have a table, each in a folder of its own; see [`crate::definition`].
 
+pub mod affine;
 pub mod arith;
 pub mod builtin;
 pub mod cf;
@@ -10,6 +11,7 @@ pub mod math;
 pub mod scf;
 pub mod ub;
 
+pub use self::affine::Affine;
 pub use self::arith::Arith;
 pub use self::builtin::Builtin;
 pub use self::cf::Cf;
@@ -22,6 +24,7 @@ pub use self::ub::Ub;
 use crate::model::{Attr, MlirContext};
 
 kind::dialects! {
+    Affine,
     Arith,
 
     Builtin,

@@ -6,12 +6,14 @@
 mod shape;
 mod structure;
 
+use std::cell::RefCell;
 use std::ops::Deref;
 
 use foldwright_ir::{BodyId, Region, Type};
 use rayon::prelude::*;
 
 use crate::dialects::OpKind;
+use crate::dialects::affine::Roles;
 use crate::model::{Attr, Declaration, Module, Nested, OpRef, Report, Symbols};
 
 /// The outcome of a check. The message goes after `'name' op`.
@@ -36,8 +38,11 @@ pub struct Check<'a> {
     pub body_id: BodyId,
     /// The isolated operation whose body this is.
     pub owner: OpRef<'a>,
-    /// The region, of those around the operation, that belongs to the nearest affine scope.
+    /// The region, of those around the operation, that belongs to the nearest affine scope or
+    /// unknown operation.
     pub affine_scope: Region,
+    /// Which values of the body have been found to be affine dimensions and symbols.
+    pub affine_roles: &'a RefCell<Roles>,
     /// Whether an unknown operation is around this one.
     pub is_in_unknown: bool,
 }
@@ -129,6 +134,7 @@ pub fn verify_module(module: &Module) -> Result<(), Report> {
             body_id,
             owner,
             affine_scope,
+            affine_roles: &RefCell::default(),
             is_in_unknown,
         })
         .err()

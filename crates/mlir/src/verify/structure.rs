@@ -99,7 +99,7 @@ impl Walk<'_> {
             is_graph: has_one_block && (is_unknown || owner.has(Traits::GRAPH)),
             dominators: (!has_one_block).then(|| Box::new(DomTree::new(body, region))),
             affine_scope: outer
-                .filter(|_| !owner.has(Traits::AFFINE_SCOPE))
+                .filter(|_| !is_unknown && !owner.has(Traits::AFFINE_SCOPE))
                 .map_or(region, |it| it.affine_scope),
             is_in_unknown: is_unknown
                 || outer.map_or(self.check.is_in_unknown, |it| it.is_in_unknown),

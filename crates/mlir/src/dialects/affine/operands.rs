@@ -1,0 +1,171 @@
+//! The two ways to write a map with its operands, the rules for those operands, and the
+//! operations that are nothing else: `affine.apply`, `affine.min` and `affine.max`.
+
+use foldwright_ir::{Type, Value};
+use smallvec::SmallVec;
+
+use super::application::variable_counts;
+use super::{Application, MAP, Role, Site};
+use crate::affine::{AffineExpr, AffineMap, AffineReader, OperandNames, Variable};
+use crate::model::{Attr, AttrData, OpRef};
+use crate::text::{Operands, Parse, Parsed, Parser, Print, Printer};
+use crate::verify::{Check, Verdict, ensure};
+
+/// Reads `(%dims)[%symbols]` for a map or set, and gives the operation them as a group.
+pub(super) fn parse_variables(parser: &mut Parser<'_>, attr: Attr) -> Parsed<()> {
+    let (dims, symbols) = variable_counts(parser.context, attr);
+    let mut operands = parser.operands_in("(", ")")?;
+    if operands.len() != dims {
+        return parser.op_error("dim operand count and affine map dim count must match");
+    }
+    operands.extend(parse_symbols(parser)?);
+    if operands.len() != dims + symbols {
+        return parser.op_error("symbol operand count and affine map symbol count must match");
+    }
+    parser.add_operands(&operands, Type::INDEX)
+}
+
+fn parse_symbols(parser: &mut Parser<'_>) -> Parsed<Operands> {
+    if parser.sees("[") { parser.operands_in("[", "]") } else { Ok(Operands::new()) }
+}
+
+/// Prints `#map(%dims)[%symbols]`.
+pub(super) fn print_applied(printer: &mut Printer<'_>, op: OpRef<'_>, site: &Site) {
+    let attr = site.attr(op);
+    let (dims, symbols) =
+        op.operands()[site.operands.clone()].split_at(variable_counts(op.context, attr).0);
+    printer.attr(attr);
+    printer.text("(");
+    printer.values(dims);
+    printer.text(")");
+    if !symbols.is_empty() {
+        printer.text("[");
+        printer.values(symbols);
+        printer.text("]");
+    }
+}
+
+/// Reads a map whose variables are SSA names, in the way that `read` chooses.
+pub(super) fn parse_inline(
+    parser: &mut Parser<'_>,
+    read: impl FnOnce(
+        AffineReader<'_>,
+    ) -> Result<(AffineMap, OperandNames, usize), foldwright_ir::Diagnostic>,
+) -> Parsed<(AffineMap, Operands)> {
+    let (map, names, end) =
+        read(AffineReader::new(&parser.context.affine, parser.source(), parser.offset()))?;
+    let offsets = names.dims.iter().chain(&names.symbols);
+    let operands = offsets.map(|&offset| parser.operand_at(offset)).collect::<Parsed<_>>()?;
+    parser.seek(end);
+    Ok((map, operands))
+}
+
+/// Prints `%i + symbol(%n), 0` for some of the expressions of `applied`.
+pub(super) fn print_inline(printer: &mut Printer<'_>, applied: &Application, exprs: &[AffineExpr]) {
+    let table = &printer.context.affine;
+    printer.list(exprs, |printer, &expr| {
+        printer.with_names(|out, write_name| {
+            table.write_expr_with(out, expr, |out, variable| {
+                let is_symbol = matches!(variable, Variable::Symbol(_));
+                out.extend_from_slice(if is_symbol { b"symbol(" } else { b"" });
+                write_name(out, applied.value(variable));
+                out.extend_from_slice(if is_symbol { b")" } else { b"" });
+            });
+        });
+    });
+}
+
+/// Checks that a site has one operand for each variable, and gives the dimensions and the symbols.
+pub(super) fn verify_count<'a>(
+    check: &Check<'a>,
+    site: &Site,
+) -> Result<(&'a [Value], &'a [Value]), String> {
+    let (dims, symbols) = variable_counts(check.context, site.attr(check.view));
+    match check.operands().get(site.operands.clone()) {
+        Some(operands) if operands.len() == dims + symbols => Ok(operands.split_at(dims)),
+        _ => Err("operand count and affine map dimension and symbol count must match".to_owned()),
+    }
+}
+
+fn role_of(check: &Check<'_>, value: Value) -> Role {
+    check.affine_roles.borrow_mut().possible(check.view, check.affine_scope, value)
+}
+
+/// Checks that each operand of a site may stand for its variable.
+pub(super) fn verify_roles(check: &Check<'_>, site: &Site) -> Verdict {
+    let (dims, symbols) = verify_count(check, site)?;
+    verify_dims(check, dims)?;
+    ensure!(
+        symbols.iter().all(|&it| role_of(check, it) == Role::Symbol),
+        "operand cannot be used as a symbol"
+    );
+    Ok(())
+}
+
+/// Checks that each value is a dimension or a symbol.
+pub(super) fn verify_dims(check: &Check<'_>, values: &[Value]) -> Verdict {
+    ensure!(
+        values.iter().all(|&it| role_of(check, it) >= Role::Dim),
+        "operand cannot be used as a dimension id"
+    );
+    Ok(())
+}
+
+/// The number of results of a site's map.
+pub(super) fn result_count(op: OpRef<'_>, site: &Site) -> usize {
+    op.context.as_map(site.attr(op)).map_or(0, |map| op.context.affine.map_data(map).results.len())
+}
+
+fn parse_arithmetic(
+    parser: &mut Parser<'_>,
+    operands: fn(&mut Parser<'_>, Attr) -> Parsed<()>,
+) -> Parsed<Parse> {
+    let (start, map) = (parser.offset(), parser.attribute()?);
+    if !matches!(parser.context.attr_data(map), AttrData::AffineMap(_)) {
+        return parser.error_at(start, "expected an affine map");
+    }
+    parser.set(MAP, map);
+    operands(parser, map)?;
+    parser.draft().results = SmallVec::from_slice(&[Type::INDEX]);
+    parser.attr_dict().map(|()| Parse::Done)
+}
+
+/// `#map(%dims)[%symbols]`
+pub(super) fn parse_apply(parser: &mut Parser<'_>) -> Parsed<Parse> {
+    parse_arithmetic(parser, parse_variables)
+}
+
+/// As [`parse_apply`], but MLIR does not mind which brackets each operand is in.
+pub(super) fn parse_extremum(parser: &mut Parser<'_>) -> Parsed<Parse> {
+    parse_arithmetic(parser, |parser, _| {
+        let mut operands = parser.operands_in("(", ")")?;
+        operands.extend(parse_symbols(parser)?);
+        parser.add_operands(&operands, Type::INDEX)
+    })
+}
+
+pub(super) fn print_arithmetic(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
+    printer.text(" ");
+    print_applied(printer, op, &Site::all(op)[0]);
+    printer.entries(" ", op.attributes());
+    Print::Done
+}
+
+/// Any index will do as an operand, except a dimension in the place of a symbol.
+pub(super) fn verify_apply(check: &Check<'_>) -> Verdict {
+    let site = &Site::all(check.view)[0];
+    let (_, symbols) = verify_count(check, site)?;
+    ensure!(result_count(check.view, site) == 1, "mapping must produce one value");
+    ensure!(
+        symbols.iter().all(|&it| role_of(check, it) != Role::Dim),
+        "dimensional operand cannot be used as a symbol"
+    );
+    Ok(())
+}
+
+pub(super) fn verify_extremum(check: &Check<'_>) -> Verdict {
+    let site = &Site::all(check.view)[0];
+    verify_count(check, site)?;
+    ensure!(result_count(check.view, site) > 0, "affine map expect at least one result");
+    Ok(())
+}
