@@ -8,6 +8,7 @@ pub mod func;
 pub mod index;
 mod kind;
 pub mod math;
+pub mod memref;
 pub mod scf;
 pub mod ub;
 
@@ -19,6 +20,7 @@ pub use self::func::Func;
 pub use self::index::Index;
 pub(crate) use self::kind::operations;
 pub use self::math::Math;
+pub use self::memref::MemRefOp;
 pub use self::scf::Scf;
 pub use self::ub::Ub;
 use crate::model::{Attr, MlirContext};
@@ -33,7 +35,7 @@ kind::dialects! {
     Index,
 
     Math,
-
+    MemRefOp,
     Scf,
     Ub,
 }
