@@ -9,6 +9,8 @@
 //!
 //! `not` before a tool expects exit status 1, `2>&1` passes its messages on, `< %s` feeds it the
 //! case, and `\` continues a line. Every run of a tool is also held to the [`promises`].
+//!
+//! Lines of `; -----` split a case into parts, each of which is run and checked as a file of its own.
 
 mod filecheck;
 mod pattern;
@@ -22,6 +24,8 @@ use std::path::{Path, PathBuf};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use crate::script::Command;
+
+const PART_SEPARATOR: &str = "\n; -----\n";
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
@@ -53,8 +57,17 @@ fn run_case(path: &Path) -> Result<(), Failed> {
     if lines.is_empty() {
         return Err("the case has no RUN line".into());
     }
-    for line in lines {
-        run_line(&line, path, &case).map_err(|cause| format!("RUN:{line}\n{cause}"))?;
+    let run_lines = |path: &Path, text: &str| {
+        let run = |line| run_line(line, path, text).map_err(|cause| format!("RUN:{line}\n{cause}"));
+        lines.iter().try_for_each(|line| run(line.as_str()))
+    };
+    if !case.contains(PART_SEPARATOR) {
+        return Ok(run_lines(path, &case)?);
+    }
+    for part in case.split(PART_SEPARATOR) {
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(file.path(), part)?;
+        run_lines(file.path(), part).map_err(|cause| format!("{cause}\nin this part:\n{part}"))?;
     }
     Ok(())
 }
