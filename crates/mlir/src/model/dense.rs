@@ -26,7 +26,6 @@ impl Scalar {
     /// Appends the bytes that a [`Dense`] keeps for this number.
     pub fn write_bytes(&self, out: &mut Vec<u8>) {
         match self {
-            Self::Int(number) if number.width() == 0 => out.push(0),
             Self::Int(number) => number.write_le_bytes(out),
             Self::Float(number) => number.to_int_bits().write_le_bytes(out),
         }
@@ -46,7 +45,7 @@ impl MlirContext {
 
     /// The bytes that a [`Dense`] keeps for one number of this type.
     pub fn number_bytes(&self, number: Type) -> usize {
-        self.scalar_width(number).map_or(1, |width| width.div_ceil(8).max(1) as usize)
+        self.scalar_width(number).map_or(1, |width| width.div_ceil(8) as usize)
     }
 
     /// A dense attribute from the bytes of all its elements, or of one for a splat.

@@ -209,12 +209,16 @@ impl MlirContext {
         }
     }
 
-    /// The width of a value of an integer, `index` or float type.
+    /// The width at which a value of an integer, `index` or float type is kept. The one value of
+    /// `i0` is kept as a zero of one bit.
     #[inline]
     pub fn scalar_width(&self, ty: Type) -> Option<u32> {
         match ty {
             Type::INDEX => Some(Type::INDEX_WIDTH),
-            _ => self.integer_width(ty).or(ty.float_kind().map(|kind| kind.bits())),
+            _ => self
+                .integer_width(ty)
+                .map(|width| width.max(1))
+                .or(ty.float_kind().map(|kind| kind.bits())),
         }
     }
 

@@ -64,8 +64,12 @@ fn elements(check: &Check<'_>) -> [Type; 2] {
         .map(|ty| check.context.shaped_element(ty).unwrap_or(ty))
 }
 
+fn fixed_width(ty: Type) -> Option<u32> {
+    ty.int_width().or(ty.float_kind().map(|kind| kind.bits()))
+}
+
 pub(super) fn resizes(check: &Check<'_>, widens: Widens) -> Verdict {
-    let [from, to] = elements(check).map(|ty| check.context.scalar_width(ty));
+    let [from, to] = elements(check).map(fixed_width);
     compatible(check, if widens == Widens::Yes { from < to } else { from > to })?;
     cast(check)
 }
@@ -80,8 +84,7 @@ pub(super) fn index_cast(check: &Check<'_>) -> Verdict {
 }
 
 pub(super) fn bitcast(check: &Check<'_>) -> Verdict {
-    let [from, to] =
-        elements(check).map(|ty| ty.int_width().or(ty.float_kind().map(|kind| kind.bits())));
+    let [from, to] = elements(check).map(fixed_width);
     compatible(check, from.is_some() && from == to)?;
     cast(check)
 }

@@ -69,7 +69,7 @@ impl Cases {
     /// Gives the cases to a template that has read the type of the flag.
     pub fn finish(self, parser: &mut Parser<'_>) -> Parsed<()> {
         let (context, flag) = (parser.context, parser.types_read(Slot::Operand(0))[0]);
-        let Some(width) = context.integer_width(flag) else {
+        let Some(width) = context.scalar_width(flag) else {
             return parser.op_error("expects an integer flag");
         };
         let values: Vec<Int> =

@@ -102,7 +102,11 @@ fn parse_function(parser: &mut Parser<'_>) -> Parsed<Parse> {
         "function_type",
         context.type_attr(context.signature_type(&signature.inputs, &signature.results)),
     );
+    let visibility = parser.get("sym_visibility");
     parser.attr_dict_with_keyword()?;
+    if parser.get("sym_visibility") != visibility {
+        return parser.op_error("takes its visibility as a keyword before its name");
+    }
     signature.parse_body(parser)
 }
 

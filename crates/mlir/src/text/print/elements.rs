@@ -14,9 +14,8 @@ const LISTED_ELEMENTS: u64 = 100;
 pub(super) fn write_number_of(context: &MlirContext, ty: Type, number: &Scalar, out: &mut Vec<u8>) {
     match number {
         Scalar::Float(number) => _ = number.write_mlir(out),
-        Scalar::Int(number) => match number.width() {
-            0 => put(out, "0"),
-            1 => put(out, if number.is_zero() { "false" } else { "true" }),
+        Scalar::Int(number) => match context.integer_width(ty) {
+            Some(1) => put(out, if number.is_zero() { "false" } else { "true" }),
             _ if context.is_unsigned(ty) => number.write_unsigned(out),
             _ => number.write_signed(out),
         },

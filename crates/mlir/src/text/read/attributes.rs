@@ -198,11 +198,12 @@ impl Parser<'_> {
         let is_signed = ty == Type::INDEX
             || matches!(self.context.type_data(ty), TypeData::Integer { signed: true, .. });
         let value = if literal.negative { -magnitude } else { magnitude };
-        let is_negative = width > 0 && value.is_negative();
+        let is_negative = value.is_negative();
         match literal.negative {
             true if self.context.is_unsigned(ty) => {
                 Err("negative integer literal not valid for unsigned integer type")
             }
+            _ if self.context.integer_width(ty) == Some(0) && !value.is_zero() => Err(OUT_OF_RANGE),
             true if !is_negative => Err(OUT_OF_RANGE),
             false if is_signed && is_negative => Err(OUT_OF_RANGE),
             _ => Ok(value),
