@@ -137,7 +137,8 @@ impl Request {
 
     /// Reads, changes and prints the text of `source` from `start` on.
     fn process(&self, name: &str, source: &[u8], start: usize) -> Result<Outcome, Failure> {
-        let mut module = match read_module(source, start, self.read) {
+        let options = ReadOptions { expands_aliases: self.local_scope, ..self.read };
+        let mut module = match read_module(source, start, options) {
             Ok(module) => module,
             Err(error) => {
                 return Ok(Outcome { output: None, messages: vec![Message::from(*error)] });

@@ -5,7 +5,7 @@
 
 use foldwright_ir::{Flags, Predicate, Type};
 
-use crate::model::{Attr, AttrData, MlirContext};
+use crate::model::{Attr, AttrData, Foreign, MlirContext};
 
 /// What the store keeps of an operation's attributes in fields of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
@@ -193,7 +193,10 @@ impl PredicateSpelling {
             (AttrData::Int { ty: Type::I64, value }, None) => {
                 Some(self.cases.get(usize::try_from(value.low_u64()).ok()?)?.1)
             }
-            (&AttrData::Opaque { dialect, data, .. }, Some((wanted, mnemonic))) => {
+            (
+                &AttrData::Opaque { foreign: Foreign { dialect, data, .. }, .. },
+                Some((wanted, mnemonic)),
+            ) => {
                 let word = context.text(data).trim_ascii().strip_prefix(mnemonic.as_bytes())?;
                 self.word(word.trim_ascii()).filter(|_| context.text(dialect) == wanted.as_bytes())
             }

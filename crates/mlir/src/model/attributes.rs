@@ -73,12 +73,26 @@ pub enum AttrData {
         referenced: Attr,
     },
     Location(LocationData),
-    /// An attribute of another dialect, as the text after its `#dialect`.
+    /// An attribute of another dialect.
     Opaque {
-        dialect: Symbol,
-        data: Symbol,
+        foreign: Foreign,
         ty: Option<Type>,
     },
+}
+
+/// A type or an attribute of another dialect, kept as text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Foreign {
+    pub dialect: Symbol,
+    /// What follows the dialect's name, with a [`Self::HOLE`] for each item of `inner`.
+    pub data: Symbol,
+    /// An array of what the text named by an alias, and of its distinct attributes.
+    pub inner: Option<Attr>,
+}
+
+impl Foreign {
+    /// The byte that stands for an inner attribute.
+    pub const HOLE: u8 = 0;
 }
 
 impl MlirContext {
@@ -138,7 +152,10 @@ impl MlirContext {
     /// `#dialect.data`, as in `dialect_attr("llvm", b"linkage<internal>")`.
     pub fn dialect_attr(&self, dialect: &str, data: &[u8]) -> Attr {
         let (dialect, data) = (self.symbol(dialect.as_bytes()), self.symbol(data));
-        self.make_attr(AttrData::Opaque { dialect, data, ty: None })
+        self.make_attr(AttrData::Opaque {
+            foreign: Foreign { dialect, data, inner: None },
+            ty: None,
+        })
     }
 
     /// An entry for a dictionary.
@@ -244,7 +261,7 @@ impl MlirContext {
     /// The text between the brackets, if `attr` is `#dialect.mnemonic<text>`.
     pub fn dialect_parameter(&self, attr: Attr, dialect: &str, mnemonic: &str) -> Option<&[u8]> {
         match *self.attr_data(attr) {
-            AttrData::Opaque { dialect: found, data, .. }
+            AttrData::Opaque { foreign: Foreign { dialect: found, data, .. }, .. }
                 if self.text(found) == dialect.as_bytes() =>
             {
                 let brackets = self.text(data).strip_prefix(mnemonic.as_bytes())?;

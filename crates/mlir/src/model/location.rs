@@ -46,8 +46,11 @@ pub enum Place {
 }
 
 impl Place {
-    /// The size of the longest input whose offsets fit in a location.
+    /// An input must be shorter than this, so that its offsets fit in a location.
     pub const INPUT_LIMIT: usize = IN_INPUT as usize - 2;
+
+    /// No one place in the input; that of a module which the text leaves out.
+    pub const WHOLE_INPUT: Self = Self::Input(Self::INPUT_LIMIT);
 
     /// The place that a location stands for.
     #[inline]
@@ -150,9 +153,9 @@ impl Report {
     /// The report in terms that outlive the module.
     pub fn resolve(self, context: &MlirContext) -> Message {
         let (offset, origin) = match self.location.map(Place::of) {
+            None | Some(Place::WHOLE_INPUT) => (None, None),
             Some(Place::Input(offset)) => (Some(offset), None),
             Some(Place::Stated(location)) => (None, context.origin(location)),
-            None => (None, None),
         };
         let Self { severity, message: cause, note, .. } = self;
         Message { diagnostic: Diagnostic { severity, offset, cause, note }, origin }

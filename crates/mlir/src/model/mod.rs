@@ -11,7 +11,7 @@ mod op_ref;
 mod symbols;
 mod types;
 
-pub use attributes::{Attr, AttrData, Entries, NamedAttr};
+pub use attributes::{Attr, AttrData, Entries, Foreign, NamedAttr};
 pub use build::{Builder, Draft};
 pub use clone::{Mapping, clone_op, clone_region, move_ops};
 pub use context::MlirContext;

@@ -3,10 +3,10 @@
 //! Signless integers, floats and `index` are the store's inline types, and the `llvm` dialect's
 //! types are the store's pointers, arrays, structs and functions. The rest are described here.
 
-use foldwright_ir::{Symbol, Type, TypeKind};
+use foldwright_ir::{Type, TypeKind};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Attr, MlirContext};
+use super::{Attr, Foreign, MlirContext};
 
 /// The size, stride or offset that is spelled `?`.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -46,11 +46,8 @@ pub enum TypeData {
         encoding: Option<Attr>,
     },
     MemRef(MemRef),
-    /// A type of another dialect, as the text after its `!dialect`.
-    Opaque {
-        dialect: Symbol,
-        data: Symbol,
-    },
+    /// A type of another dialect.
+    Opaque(Foreign),
 }
 
 /// The parts of a `memref` type.

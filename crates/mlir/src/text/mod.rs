@@ -1,5 +1,6 @@
 //! MLIR's text: reading it and printing it. Nothing here recurses on the input's depth.
 
+mod item;
 mod print;
 mod read;
 mod spelling;

@@ -5,48 +5,20 @@
 
 use std::ops::Range;
 
-use foldwright_ir::{Symbol, Type};
+use foldwright_ir::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::render::{Part, Renderer, Typed, put};
-use crate::model::{Attr, AttrData, LocationData, MlirContext, TypeData};
+use crate::model::{Attr, AttrData, MlirContext};
+use crate::text::item::Item;
 use crate::text::spelling::write_number;
-
-/// A tuple with more members than this gets an alias.
-const SPELLED_MEMBERS: usize = 16;
-
-/// A type or an attribute, however it is shown.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Item {
-    Type(Type),
-    Attr(Attr),
-}
 
 impl Item {
     fn of(part: Part) -> Option<Self> {
         match part {
             Part::Type(ty) | Part::LlvmType(ty) => Some(Self::Type(ty)),
             Part::Attr(attr, _) | Part::Location(attr) => Some(Self::Attr(attr)),
-            Part::Text(_) | Part::Key(_) | Part::LeaveStruct(_) => None,
-        }
-    }
-
-    /// The start of the item's alias, if it gets one.
-    fn stem(self, context: &MlirContext) -> Option<&'static str> {
-        match self {
-            Self::Type(ty) => {
-                matches!(context.type_data(ty), TypeData::Tuple(it) if it.len() > SPELLED_MEMBERS)
-                    .then_some("!tuple")
-            }
-            Self::Attr(attr) => match *context.attr_data(attr) {
-                AttrData::AffineMap(_) => Some("#map"),
-                AttrData::IntegerSet(_) => Some("#set"),
-                AttrData::Location(_) => Some("#loc"),
-                AttrData::Distinct { referenced, .. } if referenced != context.unit_attr() => {
-                    Some("#distinct")
-                }
-                _ => None,
-            },
+            Part::Text(_) | Part::Key(_) | Part::Bytes { .. } | Part::LeaveStruct(_) => None,
         }
     }
 }
@@ -60,7 +32,7 @@ pub(super) fn is_late(context: &MlirContext, part: Part) -> bool {
         )
     };
     Item::of(part).is_some_and(|item| {
-        item.stem(context).is_some() || matches!(item, Item::Attr(attr) if is_numbered(attr))
+        item.alias_stem(context).is_some() || matches!(item, Item::Attr(attr) if is_numbered(attr))
     })
 }
 
@@ -167,7 +139,7 @@ impl<'a> Aliases<'a> {
             }
             return (Some(position), None);
         }
-        let (position, stem) = (self.visited.len(), item.stem(self.context));
+        let (position, stem) = (self.visited.len(), item.alias_stem(self.context));
         self.positions.insert(item, position);
         self.visited.push(Visited {
             item,
@@ -184,10 +156,6 @@ impl<'a> Aliases<'a> {
             Item::Type(ty) => Part::Type(ty),
             Item::Attr(attr) => match *self.context.attr_data(attr) {
                 AttrData::AffineMap(_) | AttrData::IntegerSet(_) => return Vec::new(),
-                // An unknown child is not written, but gets an alias all the same.
-                AttrData::Location(LocationData::Name { child, .. }) => {
-                    return vec![Part::Location(child)];
-                }
                 AttrData::Location(_) => Part::Location(attr),
                 _ => Part::Attr(attr, Typed::Always),
             },

@@ -22,7 +22,7 @@ pub use self::names::ResultNames;
 use self::names::{Namer, Names};
 use self::render::{Part, Renderer};
 use crate::dialects::Builtin;
-use crate::model::{MlirContext, Module, Nested, OpRef};
+use crate::model::{MlirContext, Module, Nested, OpRef, Place};
 
 /// A guess at the length of an operation's line.
 const BYTES_PER_OP: usize = 64;
@@ -91,6 +91,9 @@ impl Lines {
     }
 
     fn line_and_column(&self, offset: usize) -> (u32, u32) {
+        if Place::Input(offset) == Place::WHOLE_INPUT {
+            return (0, 0);
+        }
         let line = self.starts.partition_point(|&start| start <= offset);
         (line as u32, (offset - self.starts[line - 1] + 1) as u32)
     }

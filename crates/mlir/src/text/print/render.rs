@@ -6,9 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::elements::{write_dense, write_dense_array, write_dense_strings, write_number_of};
 use crate::model::{
-    Attr, AttrData, DYNAMIC, LocationData, MemRef, MlirContext, NamedAttr, Scalar, TypeData,
+    Attr, AttrData, DYNAMIC, Foreign, LocationData, MemRef, MlirContext, NamedAttr, Scalar,
+    TypeData,
 };
 use crate::text::spelling::{starts_word, write_number, write_string, write_word_or_string};
+
+/// The most that a message shows of a type or an attribute.
+const MESSAGE_BYTES: usize = 512;
 
 /// Whether an attribute is followed by its type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +28,12 @@ pub(super) enum Typed {
 pub(super) enum Part {
     Text(&'static str),
     Key(Symbol),
+    /// A stretch of an interned string.
+    Bytes {
+        text: Symbol,
+        start: u32,
+        end: u32,
+    },
     Type(Type),
     /// A type inside one of the `llvm` dialect's, without `!llvm.`.
     LlvmType(Type),
@@ -44,12 +54,12 @@ pub(super) struct Renderer<'a> {
 }
 
 impl MlirContext {
-    /// The text of a type, with no alias.
+    /// The text of a type for a message, which is cut short if it is long.
     pub fn type_text(&self, ty: Type) -> String {
         self.part_text(Part::Type(ty))
     }
 
-    /// The text of an attribute, with no alias.
+    /// The text of an attribute for a message, which is cut short if it is long.
     pub fn attr_text(&self, attr: Attr) -> String {
         self.part_text(Part::Attr(attr, Typed::Always))
     }
@@ -57,8 +67,12 @@ impl MlirContext {
     fn part_text(&self, part: Part) -> String {
         let (mut renderer, mut out) = (Renderer::new(self), Vec::new());
         renderer.expand(part, &mut out);
-        while let Some(next) = renderer.pending.pop() {
+        while let Some(next) = renderer.pending.pop().filter(|_| out.len() <= MESSAGE_BYTES) {
             renderer.expand(next, &mut out);
+        }
+        if out.len() > MESSAGE_BYTES {
+            out.truncate(MESSAGE_BYTES);
+            put(&mut out, "...");
         }
         String::from_utf8_lossy(&out).into_owned()
     }
@@ -81,6 +95,9 @@ impl<'a> Renderer<'a> {
         match part {
             Part::Text(text) => put(out, text),
             Part::Key(name) => write_word_or_string(out, self.context.text(name)),
+            Part::Bytes { text, start, end } => {
+                out.extend_from_slice(&self.context.text(text)[start as usize..end as usize])
+            }
             Part::Type(ty) => self.ty(ty, "!llvm.", out),
             Part::LlvmType(ty) => self.ty(ty, "", out),
             Part::Attr(attr, typed) => self.attr(attr, typed, out),
@@ -142,7 +159,7 @@ impl<'a> Renderer<'a> {
                 put(out, "memref<");
                 self.shaped(shape.as_deref(), *element, [*layout, *space], Typed::UnlessPlain, out);
             }
-            &TypeData::Opaque { dialect, data } => self.foreign(b'!', dialect, data, out),
+            &TypeData::Opaque(foreign) => self.foreign(b'!', foreign, out),
         }
     }
 
@@ -218,8 +235,9 @@ impl<'a> Renderer<'a> {
     }
 
     /// Writes `#dialect.data` if that would be read back the same, and else `#dialect<data>`.
-    fn foreign(&self, sigil: u8, dialect: Symbol, data: Symbol, out: &mut Vec<u8>) {
-        let data = self.context.text(data);
+    fn foreign(&mut self, sigil: u8, foreign: Foreign, out: &mut Vec<u8>) {
+        let Foreign { dialect, data: text, inner } = foreign;
+        let data = self.context.text(text);
         let in_mnemonic = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_');
         let rest = &data[data.iter().take_while(in_mnemonic).count()..];
         let is_pretty = data.first().is_some_and(|&first| first != b'_' && starts_word(first))
@@ -227,19 +245,29 @@ impl<'a> Renderer<'a> {
         out.push(sigil);
         out.extend_from_slice(self.context.text(dialect));
         put(out, if is_pretty { "." } else { "<" });
-        out.extend_from_slice(data);
-        put(out, if is_pretty { "" } else { ">" });
+        let inner = inner.and_then(|array| self.context.as_array(array)).unwrap_or_default();
+        let mut start = 0;
+        for (hole, &attr) in memchr::memchr_iter(Foreign::HOLE, data).zip(inner) {
+            self.then([
+                Part::Bytes { text, start, end: hole as u32 },
+                Part::Attr(attr, Typed::Always),
+            ]);
+            start = hole as u32 + 1;
+        }
+        self.then([
+            Part::Bytes { text, start, end: data.len() as u32 },
+            Part::Text(if is_pretty { "" } else { ">" }),
+        ]);
     }
 
     fn attr(&mut self, attr: Attr, typed: Typed, out: &mut Vec<u8>) {
+        let start = out.len();
         let Some(ty) = self.attr_value(attr, out) else { return };
         let is_plain = match self.context.attr_data(attr) {
             AttrData::Int { .. } => ty == Type::I64,
             // A float in hexadecimal would be read back as an integer.
-            AttrData::Float(number) if number.kind() == FloatKind::Double => {
-                let mut text = Vec::new();
-                number.write_mlir(&mut text);
-                !text.starts_with(b"0x")
+            AttrData::Float(number) => {
+                number.kind() == FloatKind::Double && !out[start..].starts_with(b"0x")
             }
             _ => false,
         };
@@ -268,8 +296,8 @@ impl<'a> Renderer<'a> {
                 write_string(out, context.text(text));
                 return ty;
             }
-            &AttrData::Opaque { dialect, data, ty } => {
-                self.foreign(b'#', dialect, data, out);
+            &AttrData::Opaque { foreign, ty } => {
+                self.foreign(b'#', foreign, out);
                 return ty;
             }
             AttrData::Dense(_) | AttrData::DenseStrings { .. } => {

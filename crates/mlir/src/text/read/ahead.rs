@@ -26,6 +26,7 @@ pub(super) struct ReadAhead {
     location: Option<Location>,
     bodies: Vec<(BodyId, Body)>,
     has_forward_locations: bool,
+    expanded: usize,
 }
 
 impl Parser<'_> {
@@ -83,6 +84,7 @@ impl Parser<'_> {
             location: body.location(op),
             bodies: std::mem::take(&mut self.bodies),
             has_forward_locations: self.has_forward_locations,
+            expanded: std::mem::take(&mut self.expanded),
         })
     }
 
@@ -101,6 +103,7 @@ impl Parser<'_> {
                 self.append(op);
                 self.bodies.extend(function.bodies);
                 self.has_forward_locations |= function.has_forward_locations;
+                self.expanded = self.expanded.saturating_add(function.expanded);
                 self.seek(function.end);
                 return true;
             }

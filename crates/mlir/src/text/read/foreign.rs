@@ -1,15 +1,18 @@
 //! Reading what starts with `#` or `!`: an alias, or a dialect's attribute or type.
 
-use foldwright_ir::{Diagnostic, Symbol, Type};
+use foldwright_ir::{Diagnostic, Type};
 
-use super::nested::{Goal, Item, Step, need_type};
+use super::nested::{Goal, Step, need_type};
 use super::{Parsed, Parser};
 use crate::dialects;
-use crate::model::{AttrData, TypeData};
-use crate::text::spelling::in_name;
+use crate::model::{Attr, AttrData, Foreign, TypeData};
+use crate::text::item::Item;
+use crate::text::spelling::{in_name, in_word, starts_word};
 
-/// How many bytes longer than the input an alias may be once the aliases in it are written out.
-const EXPANSION_LIMIT: usize = 1 << 24;
+/// With their aliases written out, the operations may be this many times as long as the input,
+/// and [`EXPANSION_BYTES`] more.
+const EXPANSION_FACTOR: usize = 64;
+const EXPANSION_BYTES: usize = 1 << 24;
 
 /// What `#name` or `!name` stands for.
 #[derive(Clone, Copy)]
@@ -21,7 +24,7 @@ pub(super) struct Alias {
 
 enum Reference {
     Alias(Item),
-    Dialect { dialect: Symbol, data: Symbol },
+    Dialect(Foreign),
 }
 
 impl<'a> Parser<'a> {
@@ -38,28 +41,30 @@ impl<'a> Parser<'a> {
         }
         self.seek(self.at);
         self.expect("=")?;
-        self.expanded = 0;
+        let outside = std::mem::take(&mut self.expanded);
         let item = if name[0] == b'#' {
             Item::Attr(self.attribute()?)
         } else {
             Item::Type(self.fresh_type()?)
         };
-        // A location is printed through aliases again, so that sharing costs it nothing.
-        let is_location = matches!(item, Item::Attr(attr) if self.is_location(attr));
-        let expanded = if is_location { 0 } else { self.expanded + (self.at - start) };
-        self.check_expansion(expanded, start)?;
-        self.aliases.to_mut().insert(name, Alias { item, expanded });
+        let length = std::mem::replace(&mut self.expanded, outside).saturating_add(self.at - start);
+        // What is printed through an alias again costs nothing to share.
+        let is_shared = !self.options.expands_aliases && item.alias_stem(self.context).is_some();
+        self.aliases
+            .to_mut()
+            .insert(name, Alias { item, expanded: if is_shared { 0 } else { length } });
         Ok(())
     }
 
-    fn check_expansion(&self, expanded: usize, offset: usize) -> Parsed<()> {
-        if expanded > self.source.len() + EXPANSION_LIMIT {
+    /// Refuses a short text that would be printed as an enormous one.
+    pub(super) fn check_expansion(&self, offset: usize) -> Parsed<()> {
+        if self.expanded > self.source.len() * EXPANSION_FACTOR + EXPANSION_BYTES {
             return self.error_at(offset, "this is too large once its aliases are written out");
         }
         Ok(())
     }
 
-    fn use_alias(&mut self, name: &[u8]) -> Option<Item> {
+    pub(super) fn use_alias(&mut self, name: &[u8]) -> Option<Item> {
         let alias = *self.aliases.get(name)?;
         self.expanded = self.expanded.saturating_add(alias.expanded);
         Some(alias.item)
@@ -82,16 +87,17 @@ impl<'a> Parser<'a> {
         let (dialect, mnemonic) =
             dot.map_or((name, &[][..]), |dot| (&name[..dot], &name[dot + 1..]));
         self.check_dialect(dialect, start)?;
-        let mut data = mnemonic.to_vec();
+        let (mut data, mut inner) = (mnemonic.to_vec(), Vec::new());
         if has_body {
-            self.copy_dialect_body(&mut data)?;
+            self.copy_dialect_body(&mut data, &mut inner)?;
         }
         self.seek(self.at);
         let data = if dot.is_some() { &data } else { &data[1..data.len() - 1] };
-        Ok(Reference::Dialect {
+        Ok(Reference::Dialect(Foreign {
             dialect: self.context.symbol(dialect),
             data: self.context.symbol(data),
-        })
+            inner: (!inner.is_empty()).then(|| self.context.array_attr(&inner)),
+        }))
     }
 
     /// Refuses a dialect that `mlir-opt` lacks, unless that was allowed.
@@ -106,9 +112,9 @@ impl<'a> Parser<'a> {
         Err(error.with_note("if this is intended, use --allow-unregistered-dialect").into())
     }
 
-    /// Copies `<...>`, whose brackets must balance. An alias in it is written out, since the output
-    /// will not define it.
-    fn copy_dialect_body(&mut self, data: &mut Vec<u8>) -> Parsed<()> {
+    /// Copies `<...>`, whose brackets must balance. An alias or a distinct attribute in it goes to
+    /// `inner`, since the output has other names and numbers for them.
+    fn copy_dialect_body(&mut self, data: &mut Vec<u8>, inner: &mut Vec<Attr>) -> Parsed<()> {
         let (opening, mut closers) = (self.at, Vec::new());
         loop {
             let (start, mut end) = (self.at, self.at + 1);
@@ -124,21 +130,43 @@ impl<'a> Parser<'a> {
                     return self.error("unbalanced bracket in the text of a dialect");
                 }
                 0 => return self.error_at(opening, "unbalanced '<' in the text of a dialect"),
+                first if starts_word(first) => end = self.scan(end, in_word),
                 _ => {}
             }
             self.at = end;
             let text = &self.source[start..end];
-            match (text.len() > 1 && !self.sees("<")).then(|| self.use_alias(text)).flatten() {
-                Some(Item::Attr(attr)) => data.extend(self.context.attr_text(attr).bytes()),
-                Some(Item::Type(ty)) => data.extend(self.context.type_text(ty).bytes()),
-                None if text == b"\r" && self.sees("\n") => {}
-                None => data.extend_from_slice(text),
+            if let Some(attr) = self.embedded(text) {
+                data.push(Foreign::HOLE);
+                inner.push(attr);
+            } else if text.contains(&Foreign::HOLE) {
+                return self.error_at(start, "a null character in the text of a dialect");
+            } else if text != b"\r" || !self.sees("\n") {
+                data.extend_from_slice(text);
             }
-            self.check_expansion(data.len(), opening)?;
             if closers.is_empty() {
                 return Ok(());
             }
         }
+    }
+
+    /// What the token just passed stands for, if it is an alias or starts `distinct[id]<>`.
+    fn embedded(&mut self, token: &[u8]) -> Option<Attr> {
+        if token == b"distinct" && self.sees("[") {
+            let end = self.scan(self.at + 1, |byte| byte.is_ascii_digit());
+            let id = str::from_utf8(&self.source[self.at + 1..end]).ok()?.parse().ok()?;
+            self.at = self.source[end..].starts_with(b"]<>").then_some(end + "]<>".len())?;
+            return Some(
+                self.context
+                    .make_attr(AttrData::Distinct { id, referenced: self.context.unit_attr() }),
+            );
+        }
+        if !matches!(token[0], b'#' | b'!') || self.sees("<") {
+            return None;
+        }
+        Some(match self.use_alias(token)? {
+            Item::Attr(attr) => attr,
+            Item::Type(ty) => self.context.type_attr(ty),
+        })
     }
 
     pub(super) fn begin_dialect_type(&mut self) -> Parsed<Step> {
@@ -152,31 +180,31 @@ impl<'a> Parser<'a> {
         }
         match self.reference()? {
             Reference::Alias(item) => Ok(Step::Done(item)),
-            Reference::Dialect { dialect, .. }
+            Reference::Dialect(Foreign { dialect, .. })
                 if dialects::is_complete(self.context.text(dialect)) =>
             {
                 self.error_at(start, "this dialect has no types")
             }
-            Reference::Dialect { dialect, data } => {
-                Ok(self.context.make_type(TypeData::Opaque { dialect, data }).into())
+            Reference::Dialect(foreign) => {
+                Ok(self.context.make_type(TypeData::Opaque(foreign)).into())
             }
         }
     }
 
     pub(super) fn begin_dialect_attribute(&mut self) -> Parsed<Step> {
         let start = self.at;
-        let (dialect, data) = match self.reference()? {
+        let foreign = match self.reference()? {
             Reference::Alias(item) => return Ok(Step::Done(item)),
-            Reference::Dialect { dialect, data } => (dialect, data),
+            Reference::Dialect(foreign) => foreign,
         };
         let finish = move |parser: &mut Parser<'_>, ty: Option<Type>| {
-            let attr = parser.context.make_attr(AttrData::Opaque {
-                dialect,
-                data,
-                ty: parser.unless_none(ty),
-            });
-            match dialects::canonical_attribute(parser.context, parser.context.text(dialect), attr)
-            {
+            let attr =
+                parser.context.make_attr(AttrData::Opaque { foreign, ty: parser.unless_none(ty) });
+            match dialects::canonical_attribute(
+                parser.context,
+                parser.context.text(foreign.dialect),
+                attr,
+            ) {
                 Some(attr) => Ok(attr.into()),
                 None => parser.error_at(start, "this dialect has no such attribute"),
             }

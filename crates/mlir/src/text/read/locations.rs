@@ -2,9 +2,10 @@
 
 use foldwright_ir::{Body, Location, Region};
 
-use super::nested::{Goal, Item, Step, need_attr};
+use super::nested::{Goal, Step, need_attr};
 use super::{Parsed, Parser};
 use crate::model::{Attr, AttrData, LocationData, Place};
+use crate::text::item::Item;
 
 impl Parser<'_> {
     /// Reads `loc(...)` if it comes next; otherwise the location is `offset`.
@@ -118,7 +119,7 @@ impl Parser<'_> {
     }
 
     /// Puts its alias's location in the place of each forward one.
-    pub(super) fn resolve_forward_locations(&self, body: &mut Body) -> Parsed<()> {
+    pub(super) fn resolve_forward_locations(&mut self, body: &mut Body) -> Parsed<()> {
         let ops: Vec<_> = body.walk(Region::ROOT).collect();
         let regions = ops.iter().flat_map(|&op| body.regions_of(op)).chain([Region::ROOT]);
         let blocks = regions.flat_map(|region| body.region_blocks(region));
@@ -132,14 +133,16 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn resolved(&self, location: Option<Location>) -> Parsed<Option<Location>> {
+    fn resolved(&mut self, location: Option<Location>) -> Parsed<Option<Location>> {
         let Some(Place::Stated(attr)) = location.map(Place::of) else { return Ok(location) };
         let &AttrData::Location(LocationData::Forward { alias, offset }) =
             self.context.attr_data(attr)
         else {
             return Ok(location);
         };
-        match self.aliases.get(self.context.text(alias)).map(|alias| alias.item) {
+        let item = self.use_alias(self.context.text(alias));
+        self.check_expansion(offset)?;
+        match item {
             Some(Item::Attr(attr)) if self.is_location(attr) => Ok(Place::Stated(attr).location()),
             Some(_) => self.error_at(offset, "expected location, but found another attribute"),
             None => self.error_at(offset, "operation location alias was never defined"),

@@ -49,6 +49,8 @@ pub enum Parse {
 pub struct ReadOptions {
     /// Whether a dialect that `mlir-opt` lacks may be named.
     pub allow_unregistered_dialects: bool,
+    /// Whether the module will be printed with no alias, so that the limit on their expansion counts all.
+    pub expands_aliases: bool,
 }
 
 /// A place in the text, and all that has been read up to there.
@@ -60,7 +62,7 @@ pub struct Parser<'a> {
 
     /// By their names, with the `#` or `!`.
     aliases: Cow<'a, FxHashMap<&'a [u8], Alias>>,
-    /// The written-out length of the aliases used since an alias's definition began.
+    /// The written-out length of the aliases that the operations, or the alias being defined, use.
     expanded: usize,
     known_types: FxHashMap<&'a [u8], Type>,
     /// What each `distinct[id]` refers to.
@@ -92,14 +94,14 @@ pub fn read_module(source: &[u8], start: usize, options: ReadOptions) -> Parsed<
             .with_note("turn it into text first: mlir-opt file.mlirbc -o file.mlir")
             .into());
     }
-    if source.len() > Place::INPUT_LIMIT {
+    if source.len() >= Place::INPUT_LIMIT {
         return Err(Diagnostic::error(0, "the input is larger than the limit of 2 GiB").into());
     }
     let (context, next_body) = (MlirContext::default(), AtomicU32::new(Module::TOP.index() + 1));
     let mut parser = Parser::new(source, &context, options, &next_body, Cow::default());
     parser.seek(start);
     parser.top_level()?;
-    let bodies = parser.body_table(start)?;
+    let bodies = parser.body_table()?;
     let resources = std::mem::take(&mut parser.resources);
     drop(parser);
     Ok(Module { context, bodies, resources })
@@ -147,9 +149,11 @@ impl<'a> Parser<'a> {
                     if !std::mem::replace(&mut has_read_ahead, true) {
                         self.read_ahead();
                     }
+                    let start = self.at;
                     if !self.adopt_read_ahead() {
                         self.whole_operation()?;
                     }
+                    self.check_expansion(start)?;
                 }
             }
         }
@@ -164,15 +168,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Puts the bodies in their places, with a lone module in the top one.
-    fn body_table(&mut self, start: usize) -> Parsed<Vec<Body>> {
+    fn body_table(&mut self) -> Parsed<Vec<Body>> {
         let (context, block) = (self.context, self.current_block());
         let body = &self.unit.body;
         let only = body.first_op(block).filter(|&first| body.next_op(first).is_none());
         if only.is_none_or(|op| OpKind::of(body, op) != Builtin::Module) {
             let inner = std::mem::replace(&mut self.unit.body, context.new_body(1));
             let draft = Draft::new(Builtin::Module, &[], &[]).body(self.keep_body(inner));
-            let module =
-                context.create(&mut self.unit.body, &draft, Place::Input(start).location());
+            let module = context.create(&mut self.unit.body, &draft, Place::WHOLE_INPUT.location());
             self.append(module);
         }
         let count = self.next_body.load(Ordering::Relaxed) as usize;

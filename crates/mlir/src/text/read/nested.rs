@@ -6,6 +6,7 @@ use foldwright_ir::Type;
 
 use super::{Parsed, Parser};
 use crate::model::{Attr, Types};
+use crate::text::item::Item;
 
 /// What is to be read.
 #[derive(Clone, Copy)]
@@ -16,13 +17,6 @@ pub(super) enum Goal {
     Attribute,
     /// The text inside `loc(...)`.
     Location,
-}
-
-/// What has been read.
-#[derive(Clone, Copy)]
-pub(super) enum Item {
-    Type(Type),
-    Attr(Attr),
 }
 
 type Resume = Box<dyn FnOnce(&mut Parser<'_>, Item) -> Parsed<Step>>;
@@ -41,18 +35,6 @@ impl From<Type> for Step {
 impl From<Attr> for Step {
     fn from(attr: Attr) -> Self {
         Self::Done(Item::Attr(attr))
-    }
-}
-
-impl Item {
-    pub fn into_type(self) -> Type {
-        let Self::Type(ty) = self else { unreachable!("the goal was a type") };
-        ty
-    }
-
-    pub fn into_attr(self) -> Attr {
-        let Self::Attr(attr) = self else { unreachable!("the goal was an attribute") };
-        attr
     }
 }
 

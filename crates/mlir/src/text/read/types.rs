@@ -26,10 +26,14 @@ impl Parser<'_> {
             self.seek(start + spelling.len());
             return Ok(ty);
         }
+        let expanded = self.expanded;
         let ty = self.fresh_type()?;
         let end = self.at;
         self.seek(start + spelling.len());
-        if std::mem::replace(&mut self.at, end) == end {
+        // Each use of a long alias must count toward the limit on expansion.
+        if std::mem::replace(&mut self.at, end) == end
+            && self.expanded - expanded <= REMEMBERED_BYTES
+        {
             self.known_types.insert(spelling, ty);
         }
         Ok(ty)
@@ -307,7 +311,7 @@ fn is_number(ty: Type, data: &TypeData) -> bool {
 
 /// Only its dialect knows what such a type may be an element of.
 fn is_foreign(data: &TypeData) -> bool {
-    matches!(data, TypeData::Core | TypeData::Opaque { .. })
+    matches!(data, TypeData::Core | TypeData::Opaque(_))
 }
 
 fn is_tensor_element(ty: Type, data: &TypeData) -> bool {
