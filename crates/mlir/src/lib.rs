@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod definition;
 pub mod dialects;
+pub mod fold;
 pub mod model;
 pub mod passes;
 pub mod text;

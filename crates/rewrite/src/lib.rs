@@ -9,6 +9,7 @@ mod facts;
 mod host;
 mod matcher;
 pub mod refinement;
+mod table;
 mod work;
 
 pub use driver::{Rewriter, Sweep, rewrite_to_fixpoint};
@@ -16,4 +17,5 @@ pub use editor::{Change, Editor};
 pub use facts::{Comparison, Conditions, Facts, Hazard, Surroundings};
 pub use host::Host;
 pub use matcher::{Simplified, simplify_by_rules};
+pub use table::{Fold, FoldTable, Root};
 pub use work::Work;

@@ -11,6 +11,14 @@ const PRELUDE: &str = include_str!("prelude.rules");
 /// The number of leading operands by whose opcodes rules are indexed.
 const INDEXED: usize = 3;
 
+/// The name and text of each of these files of the calling crate's `rules` folder.
+#[macro_export]
+macro_rules! rule_files {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name)))),*]
+    };
+}
+
 /// Rules in the order that they are tried.
 #[derive(Default)]
 pub struct RuleSet {
@@ -28,6 +36,15 @@ impl RuleSet {
             set.read_file(text, &mut definitions, &mut names).map_err(|error| (index, error))?;
         }
         Ok(set)
+    }
+
+    /// Reads the files that [`rule_files!`](crate::rule_files) lists, which must be well formed.
+    pub fn built_in(files: &[(&str, &str)]) -> Self {
+        let texts: Vec<&str> = files.iter().map(|(_, text)| *text).collect();
+        Self::read(&texts).unwrap_or_else(|(file, error)| {
+            let (name, text) = files[file];
+            panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
+        })
     }
 
     fn read_file<'text>(

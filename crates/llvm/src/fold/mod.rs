@@ -15,16 +15,9 @@ use std::sync::LazyLock;
 
 use foldwright_ir::{Body, DomTree, Op, Opcode, Value};
 use foldwright_rewrite::{Facts, Simplified, Surroundings, simplify_by_rules};
+pub(crate) use foldwright_rewrite::{Fold, FoldTable};
 
 use crate::Scope;
-
-/// A fold written in Rust, which is traced and counted like a rule.
-pub(crate) struct Fold<Run> {
-    pub name: &'static str,
-    /// Whether to try the fold on an opcode.
-    pub roots: fn(Opcode) -> bool,
-    pub run: Run,
-}
 
 /// Declares a [`Fold`] that is named after its function, for some opcodes or for all that pass a test.
 macro_rules! fold {
@@ -36,21 +29,6 @@ macro_rules! fold {
     };
 }
 pub(crate) use fold;
-
-/// The folds to try on each opcode, in order.
-pub(crate) struct FoldTable<Run: 'static>(Vec<Vec<&'static Fold<Run>>>);
-
-impl<Run> FoldTable<Run> {
-    pub fn new(folds: &'static [Fold<Run>]) -> Self {
-        let rooted_at = |&opcode| folds.iter().filter(|fold| (fold.roots)(opcode)).collect();
-        Self(Opcode::ALL.iter().map(rooted_at).collect())
-    }
-
-    #[inline]
-    pub fn of(&self, opcode: Opcode) -> &[&'static Fold<Run>] {
-        &self.0[opcode as usize]
-    }
-}
 
 type Simplifier = fn(Scope<'_>, &Facts<'_>, Op) -> Option<Value>;
 

@@ -2,16 +2,10 @@
 
 use std::sync::LazyLock;
 
-use foldwright_rules::{Rule, RuleSet, RuleTable};
-
-macro_rules! files {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../rules/", $name)))),*]
-    };
-}
+use foldwright_rules::{Rule, RuleSet, RuleTable, rule_files};
 
 /// The name and text of each file, in the order that their rules are tried.
-const FILES: &[(&str, &str)] = &files![
+const FILES: &[(&str, &str)] = rule_files![
     "add.rules",
     "multiply.rules",
     "logic.rules",
@@ -24,13 +18,7 @@ const FILES: &[(&str, &str)] = &files![
     "float.rules"
 ];
 
-static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-    let texts: Vec<&str> = FILES.iter().map(|(_, text)| *text).collect();
-    RuleSet::read(&texts).unwrap_or_else(|(file, error)| {
-        let (name, text) = FILES[file];
-        panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
-    })
-});
+static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::built_in(FILES));
 
 /// Every built-in rule.
 pub fn all() -> &'static [Rule] {

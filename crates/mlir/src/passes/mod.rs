@@ -1,10 +1,12 @@
 //! The passes, and the registry that the command line finds them in.
 
+mod canonicalize;
 mod options;
 mod pipeline;
 mod run;
 
 use foldwright_ir::{Body, BodyId};
+use foldwright_rewrite::Work;
 
 pub use self::options::Options;
 pub use self::pipeline::Pipeline;
@@ -12,7 +14,7 @@ use crate::dialects::OpKind;
 use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
 
 /// Every pass, by name.
-pub static PASSES: &[PassInfo] = &[];
+pub static PASSES: &[PassInfo] = &[canonicalize::PASS];
 
 /// One entry of [`PASSES`].
 pub struct PassInfo {
@@ -67,4 +69,18 @@ pub struct Scope<'a> {
     /// The function or module whose body this is.
     pub owner: Declaration,
     pub warnings: Vec<Report>,
+}
+
+impl Scope<'_> {
+    /// Adds a warning if `pass` has used up its budget on this body.
+    pub fn warn_if_spent(&mut self, pass: &str, work: &Work<'_>) {
+        if !work.is_spent() {
+            return;
+        }
+        let context = self.context;
+        let name = self.owner.property(context, "sym_name").and_then(|it| context.as_string(it));
+        let name = name.map(|name| format!("@{}", context.text(name).escape_ascii()));
+        let message = work.warning(pass, name.as_deref().unwrap_or("the module"));
+        self.warnings.extend(message.map(|message| Report::warning(self.owner.location, message)));
+    }
 }

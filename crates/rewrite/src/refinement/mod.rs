@@ -37,6 +37,19 @@ pub struct Coverage {
     pub is_exhaustive_when_tiny: bool,
 }
 
+/// [`test_rule`] for a built-in rule, which must also apply somewhere and be tested in full at small
+/// widths.
+pub fn test_built_in_rule(rule: &Rule) -> Result<(), String> {
+    let coverage = test_rule(rule)?;
+    if coverage.cases == 0 {
+        return Err("the rule applied in no case, so nothing was tested".into());
+    }
+    if !coverage.is_exhaustive_when_tiny {
+        return Err("the rule has too many cases to try them all at small widths".into());
+    }
+    Ok(())
+}
+
 /// Checks that the right side refines the left wherever the rule applies. The error is a
 /// counterexample.
 pub fn test_rule(rule: &Rule) -> Result<Coverage, String> {

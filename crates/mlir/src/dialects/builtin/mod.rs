@@ -1,5 +1,7 @@
 //! The `builtin` dialect: modules, and casts that a conversion has not resolved yet.
 
+pub(crate) mod folds;
+
 use super::operations;
 use crate::definition::{AttrRule, Blocks, Inherent, OpInfo, Traits, TypeRule::Any, many};
 use crate::verify::{Check, Verdict, ensure};

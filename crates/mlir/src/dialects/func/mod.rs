@@ -1,5 +1,6 @@
 //! The `func` dialect: functions, calls and returns.
 
+pub(crate) mod folds;
 pub mod signature;
 
 use foldwright_ir::Type;

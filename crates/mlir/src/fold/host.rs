@@ -1,0 +1,66 @@
+//! MLIR's answers to the shared rewriting code.
+
+use std::mem::discriminant;
+
+use foldwright_ir::{Body, NewOp, Op, Opcode, Type, Value};
+use foldwright_rewrite::Host;
+use foldwright_rewrite::eval::Lane;
+
+use super::{Folder, constant_draft, evaluate};
+use crate::definition::Packed;
+use crate::dialects::{OpKind, ub};
+use crate::model::{Builder, Draft};
+
+/// Dialects share opcodes, but a rule matches and builds the operations of only one.
+pub(super) struct DialectHost<'a> {
+    pub folder: &'a Folder<'a>,
+    /// An operation of that dialect. The driver itself matches nothing, and needs none.
+    pub kind: Option<OpKind>,
+}
+
+impl Host for DialectHost<'_> {
+    #[inline]
+    fn constant(&self, body: &Body, value: Value, _: bool) -> Option<Lane> {
+        let constant = self.folder.constant(body, value)?;
+        self.folder.scope.context.as_scalar_or_splat(constant).map(evaluate::lane_of)
+    }
+
+    fn make_constant(&self, body: &mut Body, user: Op, ty: Type, lane: Lane) -> Value {
+        let context = self.folder.scope.context;
+        let constant = match lane {
+            Lane::Poison | Lane::Undef => Some(ub::poison_attr(context)),
+            number => evaluate::attr_of_lanes(context, ty, [number]),
+        };
+        let draft = constant.and_then(|it| constant_draft(context, OpKind::of(body, user), it, ty));
+        Builder::before(context, body, user).value(draft.expect("rules build only static shapes"))
+    }
+
+    fn with_scalar(&self, shape: Type, scalar: Type) -> Type {
+        let context = self.folder.scope.context;
+        if context.is_vector(shape) { context.with_element(shape, scalar) } else { scalar }
+    }
+
+    fn create(&self, body: &mut Body, beside: Op, new: NewOp<'_>, ty: Type) -> Op {
+        let kind = sibling(OpKind::of(body, beside), new.opcode);
+        let packed = Packed { flags: new.flags, predicate: new.predicate };
+        let draft = Draft { packed, ..Draft::new(kind, new.operands, &[ty]) };
+        self.folder.scope.context.create(body, &draft, None)
+    }
+
+    #[inline]
+    fn is_removable(&self, body: &Body, op: Op) -> bool {
+        self.folder.dead_code.is_removable(self.folder.scope.context.op(body, op))
+    }
+
+    #[inline]
+    fn is_transparent(&self, body: &Body, op: Op) -> bool {
+        let is_same_dialect = |kind| discriminant(&kind) == discriminant(&OpKind::of(body, op));
+        self.kind.is_some_and(is_same_dialect) && !self.folder.is_on_cycle(op)
+    }
+}
+
+/// The operation with this opcode in the dialect of `kind`.
+fn sibling(kind: OpKind, opcode: Opcode) -> OpKind {
+    let fits = |it: &OpKind| discriminant(it) == discriminant(&kind) && it.info().opcode == opcode;
+    OpKind::all().find(fits).expect("a dialect's rules build only its own operations")
+}

@@ -1,0 +1,38 @@
+//! Where each dialect lists its folds and its canonicalisation patterns. Both are tried in order.
+
+use std::sync::LazyLock;
+
+use foldwright_rewrite::FoldTable;
+
+use super::{Fold, FoldFn, Pattern, evaluate};
+use crate::dialects::{self, OpKind};
+
+/// Tried before the rules.
+#[rustfmt::skip]
+static FOLDS: &[&[Fold]] = &[
+    evaluate::FOLDS,
+
+    dialects::builtin::folds::FOLDS,
+
+];
+
+/// Tried after the rules.
+#[rustfmt::skip]
+static PATTERNS: &[&[Pattern]] = &[
+
+    dialects::func::folds::PATTERNS,
+
+];
+
+/// The folds of one kind of operation.
+#[inline]
+pub(super) fn folds_of(kind: OpKind) -> &'static [&'static Fold] {
+    static TABLE: LazyLock<FoldTable<FoldFn, OpKind>> =
+        LazyLock::new(|| FoldTable::new(FOLDS.iter().copied().flatten()));
+    TABLE.of(kind)
+}
+
+/// The patterns of `--canonicalize`.
+pub(crate) fn canonical_patterns() -> impl Iterator<Item = &'static Pattern> {
+    PATTERNS.iter().copied().flatten()
+}
