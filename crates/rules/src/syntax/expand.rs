@@ -54,7 +54,7 @@ impl<'text> Definitions<'text> {
             let row = &choices.rows[number % choices.rows.len()];
             number /= choices.rows.len();
             substitution.extend(choices.names.iter().copied().zip(row));
-            name.extend(["[", row[0].name, "]"]);
+            name += &format!("[{}]", row.iter().map(Tree::spelling).collect::<Vec<_>>().join(","));
         }
         let mut expander = self.expander(rule.offset);
         let mut expand = |tree| expander.tree(tree, &substitution, None, 0);

@@ -46,6 +46,13 @@ impl<'text> Tree<'text> {
         Self { arguments, ..Self::leaf(name, offset, Form::Call) }
     }
 
+    /// The name or number with its flags, and without its arguments.
+    fn spelling(&self) -> String {
+        let sign = if self.form == (Form::Number { negative: true }) { "-" } else { "" };
+        let flags = self.flags.iter().flat_map(|flag| ["<", flag.name, ">"]);
+        [sign, self.name].into_iter().chain(flags).collect()
+    }
+
     /// Whether this is the name of a constant or a predicate, which starts with a capital.
     pub fn is_capitalised(&self) -> bool {
         self.form == Form::Name && self.name.starts_with(|first: char| first.is_ascii_uppercase())

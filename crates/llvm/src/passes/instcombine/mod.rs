@@ -3,7 +3,18 @@
 //! Each instruction is first simplified, then put in canonical form, then matched against the
 //! rules, and last given to the folds that are no tree patterns. Keeps the blocks as they are.
 
+mod assumptions;
+mod bounds;
+mod demanded_bits;
+mod flags;
+mod freeze;
+mod freeze_phi;
+mod inversion;
 mod operand_order;
+mod overflow;
+mod resize;
+mod selects;
+mod vectors;
 
 use std::sync::LazyLock;
 
@@ -20,16 +31,46 @@ type Combine = fn(Scope<'_>, &mut Editor<'_, '_>, Op) -> Option<Change>;
 /// Tried before the rules, which expect the forms that these make.
 static BEFORE_RULES: &[Fold<Combine>] = &[
     fold!(operand_order::simpler_operand_last, if |opcode| opcode.is_commutative() || opcode.is_comparison()),
+    fold!(inversion::absorb_inverted_condition, Select),
+    fold!(resize::compute_in_cast_type, Trunc | ZExt | SExt),
+    fold!(bounds::merge_bounds, And | Or | Select),
 ];
 
 /// Tried after the rules.
 static AFTER_RULES: &[Fold<Combine>] = &[
     // Arithmetic.
+    fold!(demanded_bits::drop_unused_bits, if has_demanded_bits),
+    fold!(selects::push_into_select, if |opcode| opcode.is_lane_wise() && opcode != Opcode::Freeze),
+    fold!(selects::skip_implied_select, Select),
+    fold!(selects::use_tested_constant, Select),
+    fold!(bounds::bound_of_sum, ICmp),
+    fold!(bounds::bound_to_equality, ICmp),
+    fold!(bounds::compare_single_bit_with_zero, ICmp),
+    fold!(bounds::compare_same_signs, ICmp),
+    fold!(inversion::invert_comparison_and_users, ICmp | FCmp),
+    fold!(flags::infer_flags, Add | Sub | Mul | Shl | LShr | AShr | Or | ZExt | Trunc | UiToFp),
+    fold!(flags::state_range_of_count, Ctlz | Cttz | Ctpop),
+    fold!(overflow::decided_overflow, if |opcode| overflow::checked_operation(opcode).is_some()),
+    fold!(overflow::half_of_checked_operation, ExtractValue),
+    fold!(assumptions::known_assumption, Assume),
+    fold!(assumptions::split_assumption, Assume),
+    fold!(assumptions::assumption_to_load_metadata, Assume),
+    fold!(vectors::merge_bitcasts, Bitcast),
+    fold!(vectors::widen_lane_index, ExtractElement | InsertElement),
+    fold!(vectors::compute_one_lane, ExtractElement),
+    fold!(freeze::choose_frozen_constant, Freeze),
+    fold!(freeze::share_freeze, Freeze),
+    fold!(freeze::push_freeze, Freeze),
+    fold!(freeze_phi::push_freeze_through_phi, Freeze),
 
     // Memory and addresses.
 
     // Control flow.
 ];
+
+fn has_demanded_bits(opcode: Opcode) -> bool {
+    opcode.is_binary() || matches!(opcode, Opcode::Trunc | Opcode::ZExt | Opcode::SExt | Opcode::Select | Opcode::ICmp | Opcode::Fshl)
+}
 
 static TABLES: LazyLock<[FoldTable<Combine>; 2]> =
     LazyLock::new(|| [BEFORE_RULES, AFTER_RULES].map(FoldTable::new));

@@ -1,0 +1,104 @@
+//! Does a computation in the type that it is cast to, so that the casts around it cancel.
+
+use foldwright_ir::{NewOp, Op, Opcode, Position, Type, Value};
+use foldwright_num::Int;
+use foldwright_rewrite::{Change, Editor, Facts, Host};
+use smallvec::SmallVec;
+
+use crate::Scope;
+
+/// The deepest expression that is redone.
+const DEPTH: u32 = 6;
+
+/// `trunc (add (zext a), (zext b))` --> `add a, b`, and `zext (add (trunc a), 1)` -->
+/// `and (add a, 1), mask`.
+pub(super) fn compute_in_cast_type(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cast: Op) -> Option<Change> {
+    let facts = editor.facts();
+    let (opcode, source, ty) = (facts.body.opcode(cast), facts.body.operand(cast, 0), facts.body.result_type(cast));
+    // Two casts in a row are the rules' business.
+    facts.definition(source).filter(|&op| !facts.body.opcode(op).is_cast())?;
+    let (from, to) = (facts.width(source)?, facts.width(facts.body.result(cast))?);
+    if !scope.may_change_type(facts.body.ty(source), ty) || from == 1 || !can_redo(&facts, source, to, DEPTH) {
+        return None;
+    }
+    drop(facts);
+    let redone = redo(scope, editor, source, ty);
+    Some(Change::Replace(match opcode {
+        Opcode::ZExt => editor.binary_with(Opcode::And, redone, Int::low_bits(to, from)),
+        Opcode::SExt => {
+            let spare = Int::new(to, (to - from).into());
+            let raised = editor.binary_with(Opcode::Shl, redone, spare.clone());
+            editor.binary_with(Opcode::AShr, raised, spare)
+        }
+        _ => redone,
+    }))
+}
+
+/// Whether the low bits that `value` shares with a type of this width can be computed in that
+/// type with no more instructions.
+fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
+    let body = facts.body;
+    let Some(op) = facts.definition(value) else { return facts.int(value).is_some() };
+    let own_width = facts.width(value).unwrap_or(width);
+    let is_cast = matches!(body.opcode(op), Opcode::ZExt | Opcode::SExt | Opcode::Trunc);
+    if is_cast && facts.width(body.operand(op, 0)) == Some(width) {
+        return true;
+    }
+    if depth == 0 || !body.has_one_use(value) {
+        return false;
+    }
+    let operand = |index| can_redo(facts, body.operand(op, index), width, depth - 1);
+    let shifts_within = || {
+        let most = facts.known_bits(body.operand(op, 1)).unsigned_max().to_u32_saturating();
+        most < width.min(own_width) && (width < own_width || body.operand(op, 1).is_constant())
+    };
+    // These operations read high bits, so are narrowed only where those say nothing.
+    let cut = own_width.checked_sub(width);
+    let fits = |index| cut.is_some_and(|cut| facts.known_bits(body.operand(op, index)).min_leading_zeros() >= cut);
+    match body.opcode(op) {
+        Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => {
+            operand(1) && operand(0)
+        }
+        Opcode::Select => operand(1) && operand(2),
+        Opcode::Shl => operand(1) && operand(0) && shifts_within(),
+        Opcode::LShr => operand(1) && operand(0) && shifts_within() && fits(0),
+        Opcode::AShr => {
+            operand(1) && operand(0) && shifts_within() && cut.is_some_and(|cut| facts.sign_bits(body.operand(op, 0)) > cut)
+        }
+        // What is known of a divisor must hold where the division is, which may be before the cast.
+        Opcode::UDiv | Opcode::URem => body.operand(op, 1).is_constant() && operand(0) && fits(1) && fits(0),
+        _ => is_cast,
+    }
+}
+
+/// Builds what [`can_redo`] accepted, each operation beside its original and with no flags.
+fn redo(scope: Scope<'_>, editor: &mut Editor<'_, '_>, value: Value, ty: Type) -> Value {
+    let width = |editor: &Editor<'_, '_>, ty| editor.body.context().lane_width(ty).expect("an integer type");
+    let Some(op) = editor.body.defining_op(value) else {
+        let number = scope.splat_int(value).expect("a leaf is an integer constant");
+        return editor.int(ty, number.sext_or_trunc(width(editor, ty)));
+    };
+    let mut opcode = editor.body.opcode(op);
+    let mut operands: SmallVec<[Value; 3]> = editor.body.operands(op).into();
+    if opcode.is_cast() {
+        let source = editor.body.ty(operands[0]);
+        if source == ty {
+            return operands[0];
+        } else if width(editor, source) > width(editor, ty) {
+            opcode = Opcode::Trunc;
+        } else if opcode == Opcode::Trunc {
+            opcode = Opcode::ZExt;
+        }
+    } else {
+        for operand in operands.iter_mut().skip(usize::from(opcode == Opcode::Select)) {
+            *operand = redo(scope, editor, *operand, ty);
+        }
+    }
+    let redone = editor.build_at(Position::Before(op), NewOp::new(opcode, &operands), ty);
+    if let Some(new) = editor.body.defining_op(redone) {
+        editor.body.set_location(new, editor.body.location(op));
+        editor.body.set_attachments(new, editor.body.attachments(op));
+    }
+    editor.body.take_name(redone, value);
+    redone
+}
