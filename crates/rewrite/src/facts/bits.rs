@@ -8,14 +8,10 @@ use super::{DEPTH, Facts, WIDEST, depth_past_phi};
 impl Facts<'_> {
     /// The bits of an integer that are known.
     pub fn known_bits(&self, value: Value) -> KnownBits {
-        if let Some((_, known)) = self.remembered_bits.borrow().iter().find(|it| it.0 == value) {
-            return known.clone();
+        if value.is_constant() {
+            return self.bits(value, 0);
         }
-        let known = self.bits(value, DEPTH);
-        if !value.is_constant() {
-            self.remembered_bits.borrow_mut().push((value, known.clone()));
-        }
-        known
+        self.remembered.bits(value, || self.bits(value, DEPTH))
     }
 
     /// Whether the sign bit of an integer is known to be clear.

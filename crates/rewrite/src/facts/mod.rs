@@ -8,15 +8,13 @@ mod bits;
 mod compare;
 mod conditions;
 mod floats;
+mod memo;
 mod non_zero;
 mod poison;
 mod range;
 
-use std::cell::RefCell;
-
 use foldwright_ir::{Body, Detail, DomTree, Flags, Op, Opcode, Value};
-use foldwright_num::{Int, KnownBits};
-use smallvec::SmallVec;
+use foldwright_num::Int;
 
 pub use self::compare::Comparison;
 pub use self::conditions::Conditions;
@@ -45,14 +43,14 @@ pub struct Facts<'a> {
     pub body: &'a Body,
     pub surroundings: Surroundings<'a>,
     pub at: Op,
-    remembered_bits: RefCell<SmallVec<[(Value, KnownBits); 3]>>,
+    remembered: memo::Memo,
 }
 
 impl<'a> Facts<'a> {
     /// The facts that hold just before `at`.
     #[inline]
     pub fn new(host: &'a dyn Host, body: &'a Body, surroundings: Surroundings<'a>, at: Op) -> Self {
-        Self { host, body, surroundings, at, remembered_bits: RefCell::default() }
+        Self { host, body, surroundings, at, remembered: memo::Memo::default() }
     }
 
     /// The facts that hold just before another operation.

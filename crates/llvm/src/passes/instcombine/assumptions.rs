@@ -31,7 +31,6 @@ pub(super) fn split_assumption(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op
     }
     let denied = facts.negated(condition).filter(|&inner| facts.body.has_one_use(inner));
     let halves = facts.junction(denied.unwrap_or(condition), denied.is_none())?;
-    drop(facts);
     let [first, second] = halves.map(|half| if denied.is_some() { editor.not(half) } else { half });
     let callee = editor.body.operand(op, 1);
     let copy = editor.body.create_like(op, &[first, callee]);
@@ -45,8 +44,8 @@ pub(super) fn assumption_to_load_metadata(scope: Scope<'_>, editor: &mut Editor<
     let body = &*editor.body;
     let test = editor.facts().comparison(body.operand(op, 0))?;
     let load = body.defined_by(test.left, Opcode::Load).filter(|_| body.ty(test.left).is_pointer())?;
-    let mut between = body.ops_after(load).take(MOST_BETWEEN);
-    let is_sure_to_follow = between.find(|&it| it == op || !scope.falls_through(body, it)) == Some(op);
+    let ends_the_run = |&later: &Op| later == op || !scope.falls_through(body, later);
+    let is_sure_to_follow = body.ops_after(load).take(MOST_BETWEEN).find(ends_the_run) == Some(op);
     if test.predicate != IntPredicate::Ne || !scope.context.is_zero(test.right) || !is_sure_to_follow {
         return None;
     }

@@ -34,7 +34,6 @@ pub(super) fn bound_to_equality(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: O
         return None;
     }
     let possible = facts.range(comparison.left, comparison.predicate.is_signed());
-    drop(facts);
     let only = |region: &Range| possible.exact_intersect(region)?.as_single();
     let (predicate, number) = match only(&accepted) {
         Some(number) => (IntPredicate::Eq, number),
@@ -49,7 +48,6 @@ pub(super) fn compare_single_bit_with_zero(_: Scope<'_>, editor: &mut Editor<'_,
     let comparison = facts.comparison(facts.body.result(op)).filter(|it| it.predicate.is_equality())?;
     let bit = facts.int(comparison.right).filter(Int::is_power_of_two)?;
     (facts.known_bits(comparison.left).unsigned_max() == bit).then_some(())?;
-    drop(facts);
     Some(compare_instead(editor, comparison.predicate.inverted(), comparison.left, Int::zero(bit.width())))
 }
 
@@ -58,7 +56,6 @@ pub(super) fn bound_of_sum(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     let facts = editor.facts();
     let comparison = facts.comparison(facts.body.result(op))?;
     let (value, range) = facts.region(comparison).filter(|(value, _)| *value != comparison.left)?;
-    drop(facts);
     let needs_sum = !range.as_comparison().2.is_zero();
     let may_move_sum = comparison.predicate == IntPredicate::Ugt && editor.body.has_one_use(comparison.left);
     (!needs_sum || may_move_sum).then(|| Change::Replace(test_membership(editor, value, &range)))
@@ -78,7 +75,6 @@ pub(super) fn compare_same_signs(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: 
         (known.is_negative() || known.is_non_negative()).then(|| known.is_negative())
     };
     (sign(comparison.right)? == sign(comparison.left)?).then_some(())?;
-    drop(facts);
     editor.body.set_predicate(op, Predicate::Int(predicate.unsigned()));
     editor.body.set_flags(op, Flags::SAMESIGN);
     Some(Change::Updated)
@@ -95,7 +91,6 @@ pub(super) fn merge_bounds(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     let ((value, first), (other, second)) = (region(halves[0])?, region(halves[1])?);
     let merge = if conjunction { Range::exact_intersect } else { Range::exact_union };
     let merged = (value == other).then(|| merge(&first, &second))??;
-    drop(facts);
     let is_no_larger = merged.as_comparison().2.is_zero() || halves.iter().any(|&it| editor.body.has_one_use(it));
     is_no_larger.then(|| Change::Replace(test_membership(editor, value, &merged)))
 }

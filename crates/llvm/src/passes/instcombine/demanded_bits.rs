@@ -37,7 +37,6 @@ pub(super) fn drop_unused_bits(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
     let all = Int::all_ones(facts.width(result).filter(|&width| width <= WIDEST)?);
     if facts.body.opcode(op) != Opcode::ICmp {
         if let Some(number) = facts.result_bits(op).as_constant() {
-            drop(facts);
             return Some(Change::Replace(editor.int(ty, number)));
         }
         if let Some(value) = bypass(&facts, op, &all) {
@@ -45,7 +44,6 @@ pub(super) fn drop_unused_bits(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         }
     }
     let Edit { path, index, new } = search_operands(&facts, op, &all, DEPTH)?;
-    drop(facts);
 
     let old = editor.body.operand(path[0], index);
     let ty = editor.body.ty(old);

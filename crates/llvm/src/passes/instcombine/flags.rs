@@ -13,7 +13,6 @@ pub(super) fn infer_flags(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> 
     let facts = editor.facts();
     let missing = opcode.allowed_flags().difference(present);
     let found: Flags = missing.iter().filter(|&flag| holds(&facts, op, flag)).collect();
-    drop(facts);
     (!found.is_empty()).then(|| {
         editor.body.set_flags(op, present | found);
         Change::Updated

@@ -39,7 +39,6 @@ pub(super) fn push_freeze(scope: Scope<'_>, editor: &mut Editor<'_, '_>, freeze:
     if std::iter::successors(suspect, next).nth(LONGEST_PUSH).is_some() {
         return None;
     }
-    drop(facts);
     scope.drop_poison_annotations(editor.body, source);
     if let Some(suspect) = suspect {
         let frozen = freeze_at(editor, Position::Before(source), suspect);

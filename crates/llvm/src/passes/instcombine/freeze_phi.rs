@@ -66,7 +66,6 @@ pub(super) fn push_freeze_through_phi(scope: Scope<'_>, editor: &mut Editor<'_, 
     if suspect.is_some_and(|(.., terminator)| !is_loop && body.opcode(terminator) != Opcode::Br) {
         return None;
     }
-    drop(facts);
 
     if let Some((index, value, terminator)) = suspect {
         constants.push((index, freeze_at(editor, Position::Before(terminator), value)));

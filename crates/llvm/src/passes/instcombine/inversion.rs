@@ -26,7 +26,6 @@ fn swap_arms(scope: Scope<'_>, editor: &mut Editor<'_, '_>, select: Op) {
 pub(super) fn absorb_inverted_condition(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
     let facts = editor.facts();
     let condition = facts.negated(facts.body.operand(op, 0)).filter(|_| may_swap_arms(&facts, op))?;
-    drop(facts);
     editor.body.set_operand(op, 0, condition);
     swap_arms(scope, editor, op);
     Some(Change::Updated)
@@ -55,7 +54,6 @@ pub(super) fn invert_comparison_and_users(scope: Scope<'_>, editor: &mut Editor<
         return None;
     }
     let users: SmallVec<[Op; 4]> = body.users(condition).collect();
-    drop(facts);
     editor.body.set_predicate(op, predicate.inverted());
     editor.body.kill_records(condition);
     for user in users {

@@ -21,7 +21,6 @@ pub(super) fn compute_in_cast_type(scope: Scope<'_>, editor: &mut Editor<'_, '_>
     if !scope.may_change_type(facts.body.ty(source), ty) || from == 1 || !can_redo(&facts, source, to, DEPTH) {
         return None;
     }
-    drop(facts);
     let redone = redo(scope, editor, source, ty);
     Some(Change::Replace(match opcode {
         Opcode::ZExt => editor.binary_with(Opcode::And, redone, Int::low_bits(to, from)),

@@ -6,6 +6,7 @@ use foldwright_rewrite::{Change, Editor, Facts};
 use smallvec::SmallVec;
 
 use crate::Scope;
+use crate::module::AttachmentKind;
 
 /// `operands` with `new` for each `old`.
 fn substituted(operands: &[Value], old: Value, new: Value) -> SmallVec<[Value; 4]> {
@@ -43,8 +44,8 @@ pub(super) fn push_into_select(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         })
     });
     let result = editor.select(condition, if_true, if_false);
-    let weights = editor.body.attachments(select).filter(|_| !scope.context.scalar(editor.body.ty(chosen)).is_float());
-    editor.body.set_attachments(editor.body.defining_op(result)?, weights);
+    let weights = scope.module.attachment(editor.body, select, AttachmentKind::Prof);
+    scope.module.attach(editor.body, editor.body.defining_op(result)?, AttachmentKind::Prof, weights);
     Some(Change::Replace(result))
 }
 
@@ -56,7 +57,6 @@ pub(super) fn skip_implied_select(_: Scope<'_>, editor: &mut Editor<'_, '_>, op:
         let [inner, if_true, if_false] = facts.operands_of(facts.body.operand(op, index), Opcode::Select)?;
         facts.implies(condition, truth, inner).map(|holds| (index, if holds { if_true } else { if_false }))
     })?;
-    drop(facts);
     editor.body.set_operand(op, index, value);
     Some(Change::Updated)
 }
@@ -85,7 +85,6 @@ pub(super) fn use_tested_constant(scope: Scope<'_>, editor: &mut Editor<'_, '_>,
     let agrees = facts.int(if_equal).is_some()
         && value_given(scope, &facts, otherwise, tested, constant) == Some(if_equal)
         && facts.definition(otherwise).is_some_and(|it| !scope.has_poison_annotations(facts.body, it));
-    drop(facts);
     if agrees {
         return Some(Change::Replace(otherwise));
     }
