@@ -8,6 +8,7 @@ mod mem2reg;
 mod options;
 mod pipeline;
 mod pipeline_text;
+mod simplify_cfg;
 mod sroa;
 
 use foldwright_ir::Body;
@@ -44,6 +45,7 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
     pass("instsimplify", instsimplify::run, &[]),
     pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
+    pass("simplifycfg", simplify_cfg::run, simplify_cfg::OPTIONS),
     pass("sroa", sroa::run, &["modify-cfg", "preserve-cfg"]),
 ];
 

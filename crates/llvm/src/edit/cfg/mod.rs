@@ -9,7 +9,9 @@ mod switch;
 mod terminators;
 
 use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Type, Value};
+use foldwright_rewrite::{Facts, Surroundings};
 
+pub use self::phis::WidePhis;
 pub use self::switch::{Case, Switch};
 pub use self::terminators::taken_successor;
 use crate::Scope;
@@ -23,13 +25,19 @@ pub struct CfgEditor<'e> {
     pub body: &'e mut Body,
     /// The blocks whose edges or contents have changed, for a driver to drain. Some may be erased.
     pub touched: Vec<Block>,
-    wide_phis: phis::WidePhis,
+    /// May be handed on to a later editor, if no phi's incoming blocks change in between.
+    pub wide_phis: WidePhis,
 }
 
 impl<'e> CfgEditor<'e> {
     /// An editor of `body`, which is the body of the function of `scope`.
     pub fn new(scope: Scope<'e>, body: &'e mut Body) -> Self {
-        Self { scope, body, touched: Vec::new(), wide_phis: phis::WidePhis::default() }
+        Self { scope, body, touched: Vec::new(), wide_phis: WidePhis::default() }
+    }
+
+    /// What is known of values just before `op`, without a dominator tree.
+    pub fn facts(&self, op: Op) -> Facts<'_> {
+        Facts::new(&self.scope, self.body, Surroundings::default(), op)
     }
 
     /// A builder for the place just before `next`.

@@ -14,7 +14,7 @@ const MOST_SCANNED: usize = 32;
 
 /// The (incoming block, position) of each entry of the wide phis that have been searched.
 #[derive(Default)]
-pub(super) struct WidePhis(RefCell<FxHashMap<Op, BTreeSet<(u32, u32)>>>);
+pub struct WidePhis(RefCell<FxHashMap<Op, BTreeSet<(u32, u32)>>>);
 
 impl WidePhis {
     fn note_move(&mut self, phi: Op, old: Option<(Block, usize)>, new: Option<(Block, usize)>) {
