@@ -5,6 +5,7 @@
 
 mod assumptions;
 mod bounds;
+mod control;
 mod demanded_bits;
 mod flags;
 mod freeze;
@@ -21,6 +22,8 @@ use std::sync::LazyLock;
 use foldwright_ir::{Body, Op, Opcode};
 use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpoint};
 
+use self::control::dead_code::{self, DeadCode};
+use self::control::{branches, into_phi, phis, sink, switches, through_phi};
 use super::{Options, instsimplify};
 use crate::Scope;
 use crate::fold::{Fold, FoldTable, fold, rules};
@@ -62,35 +65,70 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(freeze::share_freeze, Freeze),
     fold!(freeze::push_freeze, Freeze),
     fold!(freeze_phi::push_freeze_through_phi, Freeze),
-
     // Memory and addresses.
 
     // Control flow.
+    fold!(phis::unused_cycle, Phi),
+    fold!(phis::web_of_one_value, Phi),
+    fold!(phis::phi_of_condition, Phi),
+    fold!(through_phi::common_operation, Phi),
+    fold!(through_phi::narrow_extended_inputs, Phi),
+    fold!(phis::equal_phis, Phi),
+    fold!(into_phi::operation_into_phi, if into_phi::is_root),
+    fold!(branches::branch_on_not, CondBr),
+    fold!(branches::branch_on_and_not, CondBr),
+    fold!(branches::branch_either_way, CondBr),
+    fold!(branches::branch_on_inverse, CondBr),
+    fold!(branches::condition_known_past_branch, CondBr),
+    fold!(switches::switch_on_invertible, Switch),
+    fold!(switches::switch_on_clamped, Switch),
+    fold!(switches::narrow_switch, Switch),
+    fold!(dead_code::code_before_unreachable, Unreachable | Store),
+    fold!(sink::into_user_block, if sink::is_root),
 ];
 
 fn has_demanded_bits(opcode: Opcode) -> bool {
-    opcode.is_binary() || matches!(opcode, Opcode::Trunc | Opcode::ZExt | Opcode::SExt | Opcode::Select | Opcode::ICmp | Opcode::Fshl)
+    opcode.is_binary()
+        || matches!(
+            opcode,
+            Opcode::Trunc
+                | Opcode::ZExt
+                | Opcode::SExt
+                | Opcode::Select
+                | Opcode::ICmp
+                | Opcode::Fshl
+        )
 }
 
 static TABLES: LazyLock<[FoldTable<Combine>; 2]> =
     LazyLock::new(|| [BEFORE_RULES, AFTER_RULES].map(FoldTable::new));
 
 pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, _: &Options) {
-    rewrite_to_fixpoint(&scope, body, &mut Combiner { scope }, work);
+    rewrite_to_fixpoint(
+        &scope,
+        body,
+        &mut Combiner { scope, dead_code: DeadCode::default() },
+        work,
+    );
 }
 
 struct Combiner<'m> {
     scope: Scope<'m>,
+    dead_code: DeadCode,
 }
 
 impl<'names> Rewriter<'names> for Combiner<'_> {
-    fn start_sweep(&mut self, body: &mut Body, sweep: &mut Sweep, _: &mut Work<'names>) {
+    fn start_sweep(&mut self, body: &mut Body, sweep: &mut Sweep, work: &mut Work<'names>) {
         instsimplify::plan_sweep(body, sweep);
+        if let Some(tree) = &sweep.dominators {
+            self.dead_code.start_sweep(self.scope, body, tree, work);
+        }
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
         let [before, after] = &*TABLES;
         instsimplify::simplify(self.scope, editor)
+            .or_else(|| self.dead_code.visit(self.scope, editor))
             .or_else(|| self.try_folds(before, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
             .or_else(|| self.try_folds(after, editor))

@@ -1,0 +1,143 @@
+//! Does an operation on each input of a phi, where on all but one it comes to nothing.
+
+use foldwright_ir::{Block, Body, Op, Opcode, Position, Value};
+use foldwright_rewrite::{Change, Comparison, Editor};
+use smallvec::SmallVec;
+
+use super::{MOST_ENTRIES, dominators, phi_like};
+use crate::Scope;
+use crate::edit::cfg::{Branch, jump_target};
+
+type Operands = SmallVec<[Value; 4]>;
+
+/// Whether [`operation_into_phi`] is tried on an opcode.
+pub fn is_root(opcode: Opcode) -> bool {
+    opcode.is_pure()
+        && !matches!(
+            opcode,
+            Opcode::Freeze | Opcode::Gep | Opcode::InsertValue | Opcode::InsertElement
+        )
+}
+
+/// `add(phi [1, %a], [%x, %b], 2)  -->  phi [3, %a], [add(%x, 2), %b]`
+pub fn operation_into_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let phi = chosen_phi(editor, op)?;
+    let (body, tree) = (&*editor.body, dominators(editor));
+    let join = body.block_of(phi);
+    let mut values: SmallVec<[Value; 4]> = SmallVec::new();
+    let mut left_over: Option<(usize, Block, Operands)> = None;
+    for (index, (input, source)) in body.pairs(phi).enumerate() {
+        let on_edge = |&operand: &Value| match body.defined_by(operand, Opcode::Phi) {
+            Some(other) if other == phi => Some(input),
+            Some(other) if body.block_of(other) == join => body.incoming_value(other, source),
+            _ => Some(operand),
+        };
+        let operands: Operands = body.operands(op).iter().map(on_edge).collect::<Option<_>>()?;
+        let known = value_on_edge(scope, editor, op, &operands, [source, join]);
+        values.push(known.unwrap_or(input));
+        if known.is_none() && left_over.replace((index, source, operands)).is_some() {
+            return None;
+        }
+    }
+    if let Some((index, source, operands)) = left_over {
+        // Only ever moving to an earlier block, an operation cannot go round a loop for ever.
+        let is_earlier = tree.subtree(source)?.start < tree.subtree(join)?.start;
+        let frees_phi = body.has_one_use(body.result(phi));
+        if !is_earlier
+            || !frees_phi
+            || jump_target(body, source).is_none()
+            || !scope.is_speculatable(body, op)
+        {
+            return None;
+        }
+        let copy = editor.body.create_like(op, &operands);
+        editor.body.place(copy, Position::Before(editor.body.terminator(source)));
+        scope.drop_undefined_behaviour_annotations(editor.body, copy);
+        values[index] = editor.body.result(copy);
+    }
+    let ty = editor.body.result_type(op);
+    Some(Change::Replace(phi_like(editor.body, phi, &values, ty)))
+}
+
+/// The phi among the operands of `op` into which it is worth folding.
+#[inline]
+fn chosen_phi(editor: &Editor<'_, '_>, op: Op) -> Option<Op> {
+    let (body, opcode) = (&*editor.body, editor.body.opcode(op));
+    let chosen = *body.inputs(op).iter().find(|input| !input.is_constant())?;
+    let phi = body
+        .defined_by(chosen, Opcode::Phi)
+        .filter(|&phi| body.operands(phi).len() <= MOST_ENTRIES)?;
+    let join = body.block_of(phi);
+    let is_sibling =
+        |value| body.defined_by(value, Opcode::Phi).is_some_and(|it| body.block_of(it) == join);
+    let is_fit = match opcode {
+        Opcode::Select => {
+            let is_known_on_entry = |&arm: &Value| {
+                is_sibling(arm)
+                    || body.defining_block(arm) != Some(join)
+                        && dominators(editor).is_available(body, arm, phi)
+            };
+            chosen == body.operand(op, 0)
+                && body.has_one_use(chosen)
+                && body.inputs(op).iter().all(is_known_on_entry)
+        }
+        _ if opcode.is_cast()
+            && !editor.host.may_change_type(body.ty(chosen), body.result_type(op)) =>
+        {
+            false
+        }
+        _ if is_test_of_constants(body, op, phi) => true,
+        _ => body
+            .inputs(op)
+            .iter()
+            .all(|&it| it.is_constant() || is_sibling(it) && body.has_one_use(it)),
+    };
+    is_fit.then_some(phi)
+}
+
+/// A phi of truth values lets a branch be threaded, so it is worth having beside the old phi.
+fn is_test_of_constants(body: &Body, op: Op, phi: Op) -> bool {
+    body.opcode(op) == Opcode::ICmp
+        && body.operand(op, 1).is_constant()
+        && body.operands(phi).iter().all(|input| input.is_constant())
+}
+
+/// What `op` gives for `operands` on an edge, if that takes no instruction.
+fn value_on_edge(
+    scope: Scope<'_>,
+    editor: &Editor<'_, '_>,
+    op: Op,
+    operands: &[Value],
+    [source, join]: [Block; 2],
+) -> Option<Value> {
+    let (body, opcode) = (&*editor.body, editor.body.opcode(op));
+    let inputs = &operands[..body.inputs(op).len()];
+    let is_neutral = |value| {
+        scope.splat_int(value).is_some_and(|number| match opcode {
+            Opcode::Add | Opcode::Or | Opcode::Xor => number.is_zero(),
+            Opcode::And => number.is_all_ones(),
+            Opcode::Mul => number.is_one(),
+            _ => false,
+        })
+    };
+    scope.fold_with(body, op, inputs).or_else(|| match (opcode, inputs) {
+        (Opcode::Select, &[Value::TRUE, arm, _] | &[Value::FALSE, _, arm]) => Some(arm),
+        (Opcode::Select, &[condition, arm, _]) if scope.context.is_undef_or_poison(condition) => {
+            Some(arm)
+        }
+        (Opcode::ICmp, &[left, right]) if body.result_type(op).is_int() => {
+            let asked = Comparison::new(body.int_predicate(op)?, left, right);
+            let facts = editor.facts().before(body.terminator(source));
+            let by_branch = || {
+                let branch = Branch::ending(body, source)?;
+                let known =
+                    facts.comparison(branch.condition)?.with_truth(branch.targets[0] == join);
+                facts.comparison_implies(known, asked)
+            };
+            facts.decide(asked).or_else(by_branch).map(Value::from)
+        }
+        (_, &[left, right]) if is_neutral(right) => Some(left),
+        (_, &[left, right]) if is_neutral(left) => Some(right),
+        _ => None,
+    })
+}

@@ -1,0 +1,104 @@
+//! Phis that need not be.
+
+use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Value};
+use foldwright_rewrite::{Change, Editor};
+use smallvec::{SmallVec, smallvec};
+
+use super::{MOST_ENTRIES, MOST_USES, dominators, top_of};
+use crate::Scope;
+use crate::edit::cfg::CfgEditor;
+
+/// The most instructions that are examined together.
+const LARGEST_WEB: usize = 16;
+
+/// `%i = phi [0, ...], [%next, ...]; %next = add %i, 1  -->` nothing, if nothing else uses either.
+pub fn unused_cycle(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> Option<Change> {
+    let body = &*editor.body;
+    let mut web: SmallVec<[Op; LARGEST_WEB]> = smallvec![phi];
+    let mut searched = 0;
+    while let Some(&member) = web.get(searched) {
+        let value = Some(body.result(member)).filter(|&it| body.use_count(it) <= MOST_USES)?;
+        for user in body.users(value) {
+            if !web.contains(&user) {
+                let is_inert = body.opcode(user) == Opcode::Phi || body.opcode(user).is_pure();
+                (is_inert && web.len() < LARGEST_WEB).then(|| web.push(user))?;
+            }
+        }
+        searched += 1;
+    }
+    let mut cfg = CfgEditor::new(scope, editor.body);
+    for member in web {
+        cfg.erase_with_uses(member);
+    }
+    Some(Change::Updated)
+}
+
+/// `%a = phi [%x, ...], [%b, ...]; %b = phi [%x, ...], [%a, ...]  -->  %x`
+pub fn web_of_one_value(_: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> Option<Change> {
+    let body = &*editor.body;
+    let mut web: SmallVec<[Op; LARGEST_WEB]> = smallvec![phi];
+    let (mut searched, mut only) = (0, None);
+    while let Some(&member) = web.get(searched) {
+        for &input in Some(body.operands(member)).filter(|inputs| inputs.len() <= MOST_ENTRIES)? {
+            match body.defined_by(input, Opcode::Phi) {
+                Some(other) if web.contains(&other) => {}
+                Some(other) => (web.len() < LARGEST_WEB).then(|| web.push(other))?,
+                None => (*only.get_or_insert(input) == input).then_some(())?,
+            }
+        }
+        searched += 1;
+    }
+    only.filter(|&value| dominators(editor).is_available(body, value, phi)).map(Change::Replace)
+}
+
+/// Of two phis that take the same values, one goes. A block's first phi sees to them all.
+pub fn equal_phis(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> Option<Change> {
+    let block = editor.body.block_of(phi);
+    (editor.body.first_op(block) == Some(phi)).then(|| {
+        CfgEditor::new(scope, editor.body).merge_equal_phis(block);
+        Change::Updated
+    })
+}
+
+/// `br %c, %a, %b; ...; phi [true, %a], [false, %b]  -->  %c`, and so for the cases of a switch.
+pub fn phi_of_condition(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> Option<Change> {
+    let (body, tree) = (&*editor.body, dominators(editor));
+    let join = body.block_of(phi);
+    body.operands(phi).iter().all(|&it| scope.context.as_int(it).is_some()).then_some(())?;
+    let head = tree.immediate_dominator(join)?;
+    let choice = body.terminator(head);
+    let is_small = body.op_blocks(choice).len().max(body.operands(phi).len()) <= MOST_ENTRIES;
+    if !matches!(body.opcode(choice), Opcode::CondBr | Opcode::Switch) || !is_small {
+        return None;
+    }
+    let tested =
+        Some(body.operand(choice, 0)).filter(|&it| body.ty(it) == body.result_type(phi))?;
+    let comes_only_on = |constant: Value, source: Block| {
+        successor_on(body, choice, constant).is_some_and(|target| {
+            body.op_blocks(choice).iter().filter(|&&it| it == target).count() == 1
+                && body.predecessor_count(target) <= MOST_ENTRIES
+                && if source == head {
+                    target == join
+                } else {
+                    tree.edge_dominates(body, head, target, source)
+                }
+        })
+    };
+    if body.pairs(phi).all(|(value, source)| comes_only_on(value, source)) {
+        return Some(Change::Replace(tested));
+    }
+    let complement = |value| scope.context.as_int(value).map_or(value, |it| scope.context.int(!it));
+    body.pairs(phi).all(|(value, source)| comes_only_on(complement(value), source)).then_some(())?;
+    let position = top_of(body, join)?;
+    let operands = [tested, scope.context.int_of(body.ty(tested), -1)];
+    let not = NewOp::new(Opcode::Xor, &operands);
+    Some(Change::Replace(editor.build_at(position, not, editor.body.ty(tested))))
+}
+
+/// The successor of the edge that is taken on `constant` and on nothing else.
+fn successor_on(body: &Body, choice: Op, constant: Value) -> Option<Block> {
+    match body.opcode(choice) {
+        Opcode::CondBr => Some(body.op_blocks(choice)[usize::from(constant == Value::FALSE)]),
+        _ => body.pairs(choice).skip(1).find(|case| case.0 == constant).map(|case| case.1),
+    }
+}
