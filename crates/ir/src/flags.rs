@@ -40,6 +40,8 @@ bitflags::bitflags! {
 impl Flags {
     /// Both wrap flags.
     pub const NO_WRAP: Self = Self::NUW.union(Self::NSW);
+    /// What `inbounds` says.
+    pub const WITHIN_OBJECT: Self = Self::INBOUNDS.union(Self::NUSW);
     /// The flags that let a float operation give another value, but never poison.
     pub const LICENCES: Self =
         Self::NSZ.union(Self::ARCP).union(Self::CONTRACT).union(Self::AFN).union(Self::REASSOC);
@@ -47,6 +49,12 @@ impl Flags {
     pub const FAST: Self = Self::LICENCES.union(Self::NNAN).union(Self::NINF);
     /// The flags that make the result poison when their promise is broken.
     pub const POISON_GENERATING: Self = Self::all().difference(Self::LICENCES);
+
+    /// Of the flags that several steps of an address share, those that hold of their sum. Only
+    /// within one object is it sure that signed offsets add up without wrapping.
+    pub fn of_merged_steps(self) -> Self {
+        if self.contains(Self::INBOUNDS) { self } else { self - Self::NUSW }
+    }
 
     /// The flag that LLVM IR and the rule language spell `name`.
     pub fn named(name: &str) -> Option<Self> {

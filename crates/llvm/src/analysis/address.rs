@@ -21,8 +21,8 @@ pub struct Gep<'a> {
 pub enum Step {
     /// The offset of a struct's field.
     Field(u64),
-    /// The index, times a number of bytes.
-    Scaled { index: Value, stride: u64 },
+    /// The index, times the bytes from one `element` to the next.
+    Scaled { index: Value, element: Type, stride: u64 },
     /// The index, times a size that only run time knows.
     Scalable { index: Value },
 }
@@ -74,7 +74,7 @@ impl<'m> Scope<'m> {
             };
             outer = Some(inner);
             step.unwrap_or_else(|| match self.module.alloc_size(inner) {
-                Some(stride) => Step::Scaled { index, stride },
+                Some(stride) => Step::Scaled { index, element: inner, stride },
                 None => Step::Scalable { index },
             })
         })
@@ -87,7 +87,7 @@ impl<'m> Scope<'m> {
             TypeKind::Array { element, .. } => (element, None),
             TypeKind::Vector { element, .. } => {
                 let stride = self.module.store_size(element);
-                (element, stride.map(|stride| Step::Scaled { index, stride }))
+                (element, stride.map(|stride| Step::Scaled { index, element, stride }))
             }
             _ => {
                 let field = self.splat_int(index).map_or(0, |it| it.low_u64());
@@ -107,7 +107,7 @@ impl<'m> Scope<'m> {
         match step {
             Step::Field(offset) => Some(offset as i64),
             Step::Scaled { stride: 0, .. } => Some(0),
-            Step::Scaled { index, stride } => {
+            Step::Scaled { index, stride, .. } => {
                 let index = self.splat_int(index)?;
                 let index = index.to_i64().unwrap_or_else(|| index.low_u64() as i64);
                 Some(index.wrapping_mul(stride as i64))
@@ -129,7 +129,7 @@ impl<'m> Scope<'m> {
     pub fn gep_direct_offset(&self, body: &Body, gep: Gep<'_>) -> Option<i64> {
         let add = |sum: i64, step| {
             let bytes = match step {
-                Step::Scaled { index, stride } => {
+                Step::Scaled { index, stride, .. } => {
                     self.splat_int(index)?.to_i64()?.checked_mul(stride.try_into().ok()?)?
                 }
                 _ => self.step_offset(step)?,
@@ -167,8 +167,9 @@ impl<'m> Scope<'m> {
         address
     }
 
+    /// The same address from the pointer that its base is a constant offset from.
     #[inline]
-    fn strip_one_offset(&self, body: &Body, address: Address) -> Option<Address> {
+    pub fn strip_one_offset(&self, body: &Body, address: Address) -> Option<Address> {
         let gep = self.as_gep(body, address.base)?;
         let ty = Some(body.ty(gep.base)).filter(|&ty| ty == body.ty(address.base))?;
         let offset = address.offset.wrapping_add(self.gep_constant_offset(body, gep)?);

@@ -170,7 +170,13 @@ impl Scope<'_> {
         if calls("llvm.experimental.guard") {
             return body.operand(call, 0) == Value::TRUE;
         }
+        let frees_nothing = |(_, pointer)| {
+            self.context.is_zero(pointer) || self.context.is_undef_or_poison(pointer)
+        };
         REMOVABLE_INTRINSICS.into_iter().any(calls)
+            || self.allocation(body, call).is_some()
+            || self.deallocation(body, call).is_some_and(frees_nothing)
+            || self.evaluate_math_call(body, call).is_some()
     }
 
     /// Whether an instruction that reads no memory may run where the program would not have run

@@ -1,10 +1,15 @@
 //! Questions about LLVM IR that several passes ask.
 
 mod address;
+mod aggregates;
 mod alias;
+mod constant_memory;
 mod effects;
+mod library;
 mod pointers;
 mod type_tags;
 
 pub use self::address::{Address, Gep, Step};
+pub use self::aggregates::Leaf;
 pub use self::alias::Span;
+pub use self::library::{Family, Library};

@@ -8,12 +8,26 @@ use crate::Scope;
 use crate::module::{Attachment, AttachmentKind, Attribute, AttributeKind, Field, NodeKind, Slot};
 
 impl Scope<'_> {
-    /// The alignment that a call states of one of its arguments.
-    pub fn argument_alignment(&self, body: &Body, Use { user, index }: Use) -> Alignment {
-        match self.module.call_attribute(body, user, Slot::Parameter(index), AttributeKind::Align) {
-            Some(&Attribute::Number(_, bytes)) => Alignment::of(bytes),
-            _ => Alignment::ONE,
+    /// The alignment that a call states of one of its arguments, if it states any.
+    pub fn stated_argument_alignment(
+        &self,
+        body: &Body,
+        Use { user, index }: Use,
+    ) -> Option<Alignment> {
+        match self.module.call_attribute(
+            body,
+            user,
+            Slot::Parameter(index),
+            AttributeKind::Align,
+        )? {
+            &Attribute::Number(_, bytes) => Some(Alignment::of(bytes)),
+            _ => None,
         }
+    }
+
+    /// The alignment that a call may count on in one of its arguments.
+    pub fn argument_alignment(&self, body: &Body, place: Use) -> Alignment {
+        self.stated_argument_alignment(body, place).unwrap_or(Alignment::ONE)
     }
 
     /// States the alignment of one argument of a call.

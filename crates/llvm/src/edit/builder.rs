@@ -2,7 +2,7 @@
 
 use foldwright_ir::{
     Access, Alignment, Body, CallSite, Detail, Flags, Location, NewOp, Op, Opcode, Position, Type,
-    Value,
+    TypeKind, Value,
 };
 use smallvec::SmallVec;
 
@@ -40,8 +40,10 @@ impl<'a> Builder<'a> {
 
     /// The result of a pure instruction, which is not made if it folds to a constant.
     pub fn value(&mut self, new: NewOp<'_>, ty: Type) -> Value {
-        let op = self.op(new, ty);
-        self.body.result(op)
+        self.scope.fold_constants(new, ty).unwrap_or_else(|| {
+            let op = self.op(new, ty);
+            self.body.result(op)
+        })
     }
 
     /// A two-operand instruction with no flag.
@@ -104,8 +106,29 @@ impl<'a> Builder<'a> {
         let types: SmallVec<[Type; 4]> = arguments.iter().map(|&it| self.body.ty(it)).collect();
         let signature = self.scope.context.function_type(ty, &types);
         let name = intrinsics::name_of(opcode).expect("the opcode is an intrinsic's");
-        let mut operands: SmallVec<[Value; 5]> = arguments.into();
-        operands.push(self.scope.module.declare_intrinsic(name, signature));
-        self.op(NewOp::new(opcode, &operands).detail(Detail::Call(CallSite::plain(signature))), ty)
+        self.call(
+            opcode,
+            self.scope.module.declare_intrinsic(name, signature),
+            signature,
+            arguments,
+        )
+    }
+
+    /// A call in C's convention, with no attribute.
+    pub fn call(
+        &mut self,
+        opcode: Opcode,
+        callee: Value,
+        signature: Type,
+        arguments: &[Value],
+    ) -> Op {
+        let TypeKind::Function { result, .. } = self.scope.context.kind(signature) else {
+            unreachable!("a signature is a function type")
+        };
+        let operands: SmallVec<[Value; 5]> = arguments.iter().copied().chain([callee]).collect();
+        self.op(
+            NewOp::new(opcode, &operands).detail(Detail::Call(CallSite::plain(signature))),
+            result,
+        )
     }
 }

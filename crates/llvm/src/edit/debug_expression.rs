@@ -3,41 +3,7 @@
 use foldwright_ir::MetadataId;
 use smallvec::SmallVec;
 
-use crate::module::{Field, Module, NodeKind};
-
-/// The numbers of DWARF's operations, and of those that LLVM adds.
-pub mod dwarf {
-    pub const DEREF: u64 = 0x06;
-    pub const CONSTU: u64 = 0x10;
-    pub const CONSTS: u64 = 0x11;
-    pub const AND: u64 = 0x1a;
-    pub const DIV: u64 = 0x1b;
-    pub const MINUS: u64 = 0x1c;
-    pub const MOD: u64 = 0x1d;
-    pub const MUL: u64 = 0x1e;
-    pub const OR: u64 = 0x21;
-    pub const PLUS_UCONST: u64 = 0x23;
-    pub const SHL: u64 = 0x24;
-    pub const SHR: u64 = 0x25;
-    pub const SHRA: u64 = 0x26;
-    pub const XOR: u64 = 0x27;
-    pub const FIRST_BREG: u64 = 0x70;
-    pub const LAST_BREG: u64 = 0x8f;
-    pub const REGX: u64 = 0x90;
-    pub const BREGX: u64 = 0x92;
-    pub const DEREF_SIZE: u64 = 0x94;
-    pub const STACK_VALUE: u64 = 0x9f;
-    pub const FRAGMENT: u64 = 0x1000;
-    pub const CONVERT: u64 = 0x1001;
-    pub const TAG_OFFSET: u64 = 0x1002;
-    pub const ENTRY_VALUE: u64 = 0x1003;
-    pub const ARG: u64 = 0x1005;
-    pub const EXTRACT_BITS_SEXT: u64 = 0x1006;
-    pub const EXTRACT_BITS_ZEXT: u64 = 0x1007;
-    /// The encodings that `CONVERT` takes.
-    pub const SIGNED: u64 = 0x05;
-    pub const UNSIGNED: u64 = 0x08;
-}
+use crate::module::{Field, Module, NodeKind, dwarf};
 
 /// Operations, each followed by its arguments.
 pub type Program = SmallVec<[u64; 8]>;
@@ -67,8 +33,8 @@ impl DebugExpression {
         let mut expression = Self::default();
         for operation in operations(&numbers) {
             match *operation {
-                [dwarf::STACK_VALUE] => expression.is_value = true,
-                [dwarf::FRAGMENT, offset, bits] => {
+                [dwarf::OP_STACK_VALUE] => expression.is_value = true,
+                [dwarf::OP_FRAGMENT, offset, bits] => {
                     expression.fragment = Some(Fragment { offset, bits });
                 }
                 _ => expression.program.extend_from_slice(operation),
@@ -79,19 +45,19 @@ impl DebugExpression {
 
     /// The node with these parts.
     pub fn intern(&self, module: &Module) -> MetadataId {
-        let value = self.is_value.then_some(dwarf::STACK_VALUE);
-        let fragment = self.fragment.iter().flat_map(|it| [dwarf::FRAGMENT, it.offset, it.bits]);
+        let value = self.is_value.then_some(dwarf::OP_STACK_VALUE);
+        let fragment = self.fragment.iter().flat_map(|it| [dwarf::OP_FRAGMENT, it.offset, it.bits]);
         let numbers = self.program.iter().copied().chain(value).chain(fragment);
         module.metadata.uniqued(NodeKind::Expression, numbers.map(Field::Number))
     }
 
     /// Runs `prefix` on the record's value number `argument` before anything else sees it.
     pub fn prepend(&mut self, argument: usize, prefix: &[u64]) {
-        let names_arguments = operations(&self.program).any(|it| it[0] == dwarf::ARG);
+        let names_arguments = operations(&self.program).any(|it| it[0] == dwarf::OP_ARG);
         let mut program = if names_arguments { Program::new() } else { prefix.into() };
         for operation in operations(&self.program) {
             program.extend_from_slice(operation);
-            if *operation == [dwarf::ARG, argument as u64] {
+            if *operation == [dwarf::OP_ARG, argument as u64] {
                 program.extend_from_slice(prefix);
             }
         }
@@ -103,21 +69,15 @@ impl DebugExpression {
 pub fn adding(offset: i64) -> Program {
     match offset {
         0 => Program::new(),
-        1.. => Program::from_slice(&[dwarf::PLUS_UCONST, offset as u64]),
-        _ => Program::from_slice(&[dwarf::CONSTU, offset.unsigned_abs(), dwarf::MINUS]),
+        1.. => Program::from_slice(&[dwarf::OP_PLUS_UCONST, offset as u64]),
+        _ => Program::from_slice(&[dwarf::OP_CONSTU, offset.unsigned_abs(), dwarf::OP_MINUS]),
     }
 }
 
 /// Each operation of a program, with its arguments.
 fn operations(mut program: &[u64]) -> impl Iterator<Item = &[u64]> {
-    use dwarf::*;
     std::iter::from_fn(move || {
-        let arguments = match *program.first()? {
-            FRAGMENT | CONVERT | BREGX | EXTRACT_BITS_SEXT | EXTRACT_BITS_ZEXT => 2,
-            CONSTU | CONSTS | PLUS_UCONST | DEREF_SIZE | REGX | TAG_OFFSET | ENTRY_VALUE | ARG => 1,
-            FIRST_BREG..=LAST_BREG => 1,
-            _ => 0,
-        };
+        let arguments = dwarf::argument_count(*program.first()?).unwrap_or(0);
         program.split_off(..program.len().min(1 + arguments))
     })
 }

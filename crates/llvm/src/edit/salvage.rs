@@ -2,8 +2,9 @@
 
 use foldwright_ir::{Body, DebugRecord, MetadataId, Op, Opcode, RecordKind, Value};
 
-use super::debug_expression::{DebugExpression, Program, adding, dwarf};
+use super::debug_expression::{DebugExpression, Program, adding};
 use crate::Scope;
+use crate::module::dwarf;
 
 /// An expression that would grow longer than this is given up.
 const LONGEST_PROGRAM: usize = 64;
@@ -60,7 +61,7 @@ impl Scope<'_> {
     ) -> Option<MetadataId> {
         let mut expression = DebugExpression::read(self.module, node)?;
         // Nothing may come before an entry value.
-        if expression.program.first() == Some(&dwarf::ENTRY_VALUE) {
+        if expression.program.first() == Some(&dwarf::OP_ENTRY_VALUE) {
             return None;
         }
         expression.prepend(argument, prefix);
@@ -88,13 +89,15 @@ impl Scope<'_> {
     fn program_of_cast(&self, body: &Body, cast: Op) -> Option<Program> {
         let encoding = match body.opcode(cast) {
             Opcode::Bitcast => return Some(Program::new()),
-            Opcode::SExt => dwarf::SIGNED,
-            Opcode::ZExt | Opcode::Trunc | Opcode::PtrToInt | Opcode::IntToPtr => dwarf::UNSIGNED,
+            Opcode::SExt => dwarf::ATE_SIGNED,
+            Opcode::ZExt | Opcode::Trunc | Opcode::PtrToInt | Opcode::IntToPtr => {
+                dwarf::ATE_UNSIGNED
+            }
             _ => return None,
         };
         let from = self.module.layout_of(body.ty(body.operand(cast, 0)))?.bits;
         let to = self.module.layout_of(body.result_type(cast))?.bits;
-        let conversion = [dwarf::CONVERT, from, encoding, dwarf::CONVERT, to, encoding];
+        let conversion = [dwarf::OP_CONVERT, from, encoding, dwarf::OP_CONVERT, to, encoding];
         Some(if from == to { Program::new() } else { Program::from_slice(&conversion) })
     }
 }
@@ -103,16 +106,16 @@ fn program_with_constant(opcode: Opcode, constant: i64) -> Option<Program> {
     let operation = match opcode {
         Opcode::Add => return Some(adding(constant)),
         Opcode::Sub => return Some(adding(constant.wrapping_neg())),
-        Opcode::Mul => dwarf::MUL,
-        Opcode::SDiv => dwarf::DIV,
-        Opcode::SRem => dwarf::MOD,
-        Opcode::And => dwarf::AND,
-        Opcode::Or => dwarf::OR,
-        Opcode::Xor => dwarf::XOR,
-        Opcode::Shl => dwarf::SHL,
-        Opcode::LShr => dwarf::SHR,
-        Opcode::AShr => dwarf::SHRA,
+        Opcode::Mul => dwarf::OP_MUL,
+        Opcode::SDiv => dwarf::OP_DIV,
+        Opcode::SRem => dwarf::OP_MOD,
+        Opcode::And => dwarf::OP_AND,
+        Opcode::Or => dwarf::OP_OR,
+        Opcode::Xor => dwarf::OP_XOR,
+        Opcode::Shl => dwarf::OP_SHL,
+        Opcode::LShr => dwarf::OP_SHR,
+        Opcode::AShr => dwarf::OP_SHRA,
         _ => return None,
     };
-    Some(Program::from_slice(&[dwarf::CONSTU, constant as u64, operation]))
+    Some(Program::from_slice(&[dwarf::OP_CONSTU, constant as u64, operation]))
 }

@@ -3,8 +3,9 @@
 use foldwright_ir::{Body, DebugRecord, MetadataId, Record, RecordKind, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::debug_expression::{DebugExpression, Fragment, adding, dwarf};
+use super::debug_expression::{DebugExpression, Fragment, adding};
 use crate::Scope;
+use crate::module::dwarf;
 
 /// Each variable costs a record at every store, so only this many of one slot are followed.
 const MOST_VARIABLES: usize = 16;
@@ -37,7 +38,7 @@ impl Scope<'_> {
     }
 
     fn reads_through(&self, record: &DebugRecord) -> bool {
-        self.expression_of(record).is_some_and(|it| it.program.first() == Some(&dwarf::DEREF))
+        self.expression_of(record).is_some_and(|it| it.program.first() == Some(&dwarf::OP_DEREF))
     }
 
     fn expression_of(&self, record: &DebugRecord) -> Option<DebugExpression> {
@@ -59,7 +60,7 @@ impl Scope<'_> {
                 let held = self.module.alloc_size(ty).map(|bytes| bytes.saturating_mul(8));
                 wanted.zip(held).is_none_or(|(wanted, held)| wanted <= held)
             }
-            [dwarf::DEREF] => true,
+            [dwarf::OP_DEREF] => true,
             _ => false,
         });
         let value = if is_whole { value } else { self.context.poison(ty) };
@@ -97,7 +98,7 @@ impl Scope<'_> {
     ) -> Option<DebugExpression> {
         let old = self.expression_of(record)?;
         let (start, rest) = match &*old.program {
-            [dwarf::PLUS_UCONST, start, rest @ ..] => (*start, rest),
+            [dwarf::OP_PLUS_UCONST, start, rest @ ..] => (*start, rest),
             rest => (0, rest),
         };
         let into_part = start.saturating_sub(part.offset);

@@ -1,6 +1,6 @@
 //! Parts of structs, arrays and vectors that were put there in plain sight.
 
-use foldwright_ir::{Body, Detail, Op, Opcode, Value};
+use foldwright_ir::{Detail, Op, Opcode, Value};
 use foldwright_rewrite::Facts;
 
 use crate::Scope;
@@ -8,34 +8,22 @@ use crate::Scope;
 /// How far back along a chain of insertions a part is sought.
 const LONGEST_CHAIN: usize = 32;
 
-fn path_of<'m>(scope: Scope<'m>, body: &Body, op: Op) -> &'m [u32] {
-    match body.detail(op) {
-        Detail::Indices(list) | Detail::Mask(list) => scope.context.indices(list),
-        _ => &[],
-    }
-}
-
 /// `extractvalue (insertvalue s, x, 1), 1` --> `x`, past insertions elsewhere.
 pub(super) fn extract_inserted_value(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let body = facts.body;
-    let (mut whole, mut path) = (body.operand(op, 0), path_of(scope, body, op));
-    for _ in 0..LONGEST_CHAIN {
-        if path.is_empty() || whole.is_constant() {
-            return path
-                .iter()
-                .try_fold(whole, |part, &index| scope.context.element(part, index.into()));
-        }
-        let insertion = body.defined_by(whole, Opcode::InsertValue)?;
-        let written = path_of(scope, body, insertion);
-        if let Some(rest) = path.strip_prefix(written) {
-            (whole, path) = (body.operand(insertion, 1), rest);
-        } else if written.starts_with(path) {
-            return None;
-        } else {
-            whole = body.operand(insertion, 0);
-        }
-    }
-    None
+    let (part, rest) = scope.holder_of(body, body.operand(op, 0), scope.path_of(body, op))?;
+    rest.is_empty().then_some(part)
+}
+
+/// `{s.0, s.1}` --> `s`.
+pub(super) fn rebuilt_aggregate(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
+    let body = facts.body;
+    body.defined_by(body.operand(op, 1), Opcode::ExtractValue)?;
+    scope.common_source(
+        body,
+        body.result_type(op),
+        &scope.inserted_elements(body, body.result(op))?,
+    )
 }
 
 /// `insertvalue s, (extractvalue s, 1), 1` --> `s`, and `insertvalue s, poison, 1` --> `s`.
@@ -91,7 +79,7 @@ pub(super) fn extract_known_lane(scope: Scope<'_>, facts: &Facts<'_>, op: Op) ->
             }
             (Opcode::ShuffleVector, &[left, right]) => {
                 let count = context.fixed_lanes(body.ty(left))?;
-                index = path_of(scope, body, source)[index as usize];
+                index = scope.path_of(body, source)[index as usize];
                 (vector, index) =
                     if index < count { (left, index) } else { (right, index - count) };
             }
@@ -119,7 +107,7 @@ pub(super) fn insert_same_lane(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> O
 /// `shufflevector v, w, <0, 1, poison, 3>` --> `v`.
 pub(super) fn identity_shuffle(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let (body, ty) = (facts.body, facts.body.result_type(op));
-    let mask = path_of(scope, body, op);
+    let mask = scope.path_of(body, op);
     if mask.iter().all(|&index| index == Detail::POISON_LANE) {
         return Some(scope.context.poison(ty));
     }

@@ -2,12 +2,14 @@
 //!
 //! This is all of `instsimplify`, the first step of `instcombine`, and a service to other passes.
 
+mod addresses;
 mod aggregates;
 mod comparisons;
 mod constants;
 mod host;
 mod joins;
 mod known;
+mod memory;
 pub mod rules;
 mod undefined;
 
@@ -40,6 +42,13 @@ static BEFORE_RULES: &[Fold<Simplifier>] = &[
 
 /// Tried after the rules.
 static AFTER_RULES: &[Fold<Simplifier>] = &[
+    fold!(addresses::known_address, Gep),
+    fold!(addresses::known_distance, Sub),
+    fold!(addresses::pointer_round_trip, PtrToInt | IntToPtr),
+    fold!(addresses::compared_addresses, ICmp),
+    fold!(memory::load_from_constant, Load),
+    fold!(memory::math_of_constants, Call),
+    fold!(aggregates::rebuilt_aggregate, InsertValue),
     fold!(aggregates::extract_inserted_value, ExtractValue),
     fold!(aggregates::insert_same_value, InsertValue),
     fold!(aggregates::extract_known_lane, ExtractElement),

@@ -166,6 +166,37 @@ pub const SUBPROGRAM_DEFINITION: u64 = 0x8;
 /// `DISPFlagOptimized`.
 pub const SUBPROGRAM_OPTIMIZED: u64 = 0x10;
 
+/// `DW_ATE_signed`.
+pub const ATE_SIGNED: u64 = 0x05;
+/// `DW_ATE_unsigned`.
+pub const ATE_UNSIGNED: u64 = 0x08;
+
+/// `DW_OP_deref`.
+pub const OP_DEREF: u64 = 0x06;
+/// `DW_OP_constu`.
+pub const OP_CONSTU: u64 = 0x10;
+/// `DW_OP_and`.
+pub const OP_AND: u64 = 0x1a;
+/// `DW_OP_div`.
+pub const OP_DIV: u64 = 0x1b;
+/// `DW_OP_minus`.
+pub const OP_MINUS: u64 = 0x1c;
+/// `DW_OP_mod`.
+pub const OP_MOD: u64 = 0x1d;
+/// `DW_OP_mul`.
+pub const OP_MUL: u64 = 0x1e;
+/// `DW_OP_or`.
+pub const OP_OR: u64 = 0x21;
+/// `DW_OP_plus_uconst`.
+pub const OP_PLUS_UCONST: u64 = 0x23;
+/// `DW_OP_shl`.
+pub const OP_SHL: u64 = 0x24;
+/// `DW_OP_shr`.
+pub const OP_SHR: u64 = 0x25;
+/// `DW_OP_shra`.
+pub const OP_SHRA: u64 = 0x26;
+/// `DW_OP_xor`.
+pub const OP_XOR: u64 = 0x27;
 /// `DW_OP_consts`.
 pub const OP_CONSTS: u64 = 0x11;
 /// `DW_OP_stack_value`.

@@ -100,6 +100,36 @@ impl Module {
         ty.composite_index().map_or(&[], |index| &self.layout_entry(ty, index).field_offsets)
     }
 
+    /// The bytes between the elements of an array, or of a vector whose lanes are whole bytes.
+    fn stride_of(&self, ty: Type) -> Option<u64> {
+        match self.context.kind(ty) {
+            TypeKind::Array { element, .. } => self.alloc_size(element),
+            TypeKind::Vector { element, .. } => {
+                self.layout_of(element).filter(|it| it.bits % 8 == 0).map(TypeLayout::store_size)
+            }
+            _ => None,
+        }
+    }
+
+    /// Where element `index` of a struct, an array or a vector starts.
+    pub fn element_offset(&self, ty: Type, index: u64) -> Option<u64> {
+        match self.stride_of(ty) {
+            Some(stride) => stride.checked_mul(index),
+            None => self.field_offsets(ty).get(usize::try_from(index).ok()?).copied(),
+        }
+    }
+
+    /// The index of the last element that starts at or before `offset`, and where it starts.
+    pub fn element_at(&self, ty: Type, offset: u64) -> Option<(u64, u64)> {
+        let index = match self.stride_of(ty) {
+            Some(stride) => offset.checked_div(stride)?,
+            None => {
+                self.field_offsets(ty).partition_point(|&it| it <= offset).checked_sub(1)? as u64
+            }
+        };
+        Some((index, self.element_offset(ty, index)?))
+    }
+
     /// The integer type, or vector of it, in which offsets from this pointer type are computed.
     pub fn index_type(&self, pointer: Type) -> Type {
         let address_space = self.context.scalar(pointer).address_space().unwrap_or(0);

@@ -11,7 +11,7 @@ mod memory;
 
 use cranelift_entity::SecondaryMap;
 use foldwright_ir::{Block, Body, DomTree, Op, Opcode, Region, TailCall, Use, Value};
-use foldwright_rewrite::Work;
+use foldwright_rewrite::{Facts, Surroundings, Work};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -104,6 +104,15 @@ impl Walk<'_, '_> {
         if self.scope.is_dead(self.body, op) {
             return self.erase(op, "erase_dead");
         }
+        if let Some((value, rule)) = self.simplified(op) {
+            self.body.replace_all_uses(
+                self.body.result(op),
+                self.truths[value].map_or(value, Value::from),
+            );
+            if self.scope.is_dead(self.body, op) {
+                return self.erase(op, rule);
+            }
+        }
         match self.body.opcode(op) {
             opcode if opcode.is_pure() => self.visit_expression(op),
             Opcode::Phi => {}
@@ -112,6 +121,11 @@ impl Walk<'_, '_> {
             Opcode::Store => self.visit_store(op),
             _ => self.visit_other(op),
         }
+    }
+
+    fn simplified(&self, op: Op) -> Option<(Value, &'static str)> {
+        let surroundings = Surroundings { dominators: Some(self.tree), conditions: None };
+        self.scope.simplify_with(&Facts::new(&self.scope, self.body, surroundings, op))
     }
 
     fn visit_expression(&mut self, op: Op) {

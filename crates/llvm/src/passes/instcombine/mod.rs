@@ -11,6 +11,7 @@ mod flags;
 mod freeze;
 mod freeze_phi;
 mod inversion;
+mod memory;
 mod operand_order;
 mod overflow;
 mod resize;
@@ -65,7 +66,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(freeze::share_freeze, Freeze),
     fold!(freeze::push_freeze, Freeze),
     fold!(freeze_phi::push_freeze_through_phi, Freeze),
-    // Memory and addresses.
 
     // Control flow.
     fold!(phis::unused_cycle, Phi),
@@ -100,8 +100,8 @@ fn has_demanded_bits(opcode: Opcode) -> bool {
         )
 }
 
-static TABLES: LazyLock<[FoldTable<Combine>; 2]> =
-    LazyLock::new(|| [BEFORE_RULES, AFTER_RULES].map(FoldTable::new));
+static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
+    LazyLock::new(|| [BEFORE_RULES, memory::FOLDS, AFTER_RULES].map(FoldTable::new));
 
 pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, _: &Options) {
     rewrite_to_fixpoint(
@@ -126,11 +126,12 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
-        let [before, after] = &*TABLES;
+        let [before, memory, after] = &*TABLES;
         instsimplify::simplify(self.scope, editor)
             .or_else(|| self.dead_code.visit(self.scope, editor))
             .or_else(|| self.try_folds(before, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
+            .or_else(|| self.try_folds(memory, editor))
             .or_else(|| self.try_folds(after, editor))
     }
 }

@@ -341,7 +341,7 @@ impl<'m> Promoter<'m> {
         let mut settled = EntitySet::new();
         while let Some(phi) = pending.pop_front().filter(|_| !work.is_spent()) {
             work.spend(body.operands(phi).len() as u64);
-            let Some(value) = sole_input(body, phi) else {
+            let Some(value) = self.scope.simplify(body, Some(&self.tree), phi) else {
                 settled.insert(phi);
                 continue;
             };
@@ -353,10 +353,4 @@ impl<'m> Promoter<'m> {
             body.replace(phi, value);
         }
     }
-}
-
-fn sole_input(body: &Body, phi: Op) -> Option<Value> {
-    let mut inputs = body.operands(phi).iter().filter(|&&it| it != body.result(phi));
-    let first = *inputs.next()?;
-    inputs.all(|&it| it == first).then_some(first)
 }

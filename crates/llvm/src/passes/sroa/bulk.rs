@@ -2,10 +2,10 @@
 
 use foldwright_ir::{Access, Alignment, Flags, Op, Opcode, Type, Use, Value};
 
-use super::convert::{convert, is_convertible, repeat_byte};
+use super::parts::repeat_byte;
 use super::rewrite::Piece;
 use super::storage::integer_of;
-use crate::edit::Builder;
+use crate::edit::{Builder, convert, is_convertible};
 
 /// Fills a piece as `memset` does.
 pub(super) fn fill(builder: &mut Builder<'_>, memset: Op, piece: &Piece<'_>) {
@@ -31,7 +31,7 @@ pub(super) fn copy(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>) {
     let (scope, copy) = (builder.scope, place.user);
     let other_place = Use { user: copy, index: 1 - place.index };
     let other = builder.body.operand(copy, other_place.index);
-    let other = builder.offset_pointer(other, piece.skipped as i64, Flags::INBOUNDS | Flags::NUSW);
+    let other = builder.offset_pointer(other, piece.skipped as i64, Flags::WITHIN_OBJECT);
     let alignment = scope.argument_alignment(builder.body, other_place).at_offset(piece.skipped);
     let Some(ty) = piece.bulk_type(builder) else {
         let own = piece.address(builder, builder.body.ty(builder.body.operand(copy, place.index)));

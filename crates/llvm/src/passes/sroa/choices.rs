@@ -1,8 +1,6 @@
 //! Phis and selects of addresses: moves what is done with the chosen address to each candidate.
 
-use foldwright_ir::{
-    Access, Alignment, Block, Body, Detail, NewOp, Op, Opcode, Position, Type, Value,
-};
+use foldwright_ir::{Access, Alignment, Body, Detail, NewOp, Op, Opcode, Position, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -11,6 +9,7 @@ use super::partitions::Partition;
 use super::storage::Storage;
 use crate::Scope;
 use crate::edit::Builder;
+use crate::edit::cfg::CfgEditor;
 use crate::module::AttachmentKind;
 
 /// How many uses of a chosen address are followed, and how far after a phi its loads may be.
@@ -275,21 +274,19 @@ impl Splitter<'_, '_> {
     fn branch_around(&mut self, select: Op, access: Op) {
         let [condition, pointers @ ..] = self.body.leading_operands::<3>(select);
         let head = self.body.block_of(access);
-        let tail = self.split_block(access);
-        let mut operands = self.body.operands(access).to_vec();
-        let arms = [(pointers[1], ".else"), (pointers[0], ".then")].map(|(pointer, suffix)| {
-            self.revisit(pointer);
-            let arm = self.body.create_block_after(head);
-            self.body.derive_block_name(arm, head, suffix);
-            let exit = self.end_block(arm, NewOp::new(Opcode::Br, &[]).blocks(&[tail]), access);
-            *operands.last_mut().expect("the address is last") = pointer;
-            (Builder::before(self.scope, self.body, exit).copy(access, &operands), arm)
+        pointers.iter().for_each(|&pointer| self.revisit(pointer));
+        let (scope, mut operands) = (self.scope, self.body.operands(access).to_vec());
+        let mut graph = CfgEditor::new(scope, self.body);
+        let tail = graph.split_block(access, ".cont");
+        let blocks = [".then", ".else"].map(|suffix| graph.new_jump_to(tail, suffix));
+        let branch = graph.branch(head, condition, blocks);
+        scope.copy_attachments(self.body, branch, select, &[AttachmentKind::Prof]);
+        self.work.spend(self.body.block_ops(tail).count() as u64);
+        let [yes, no] = [0, 1].map(|side| {
+            *operands.last_mut().expect("the address is last") = pointers[side];
+            let exit = self.body.terminator(blocks[side]);
+            Builder::before(scope, self.body, exit).copy(access, &operands)
         });
-        let [(no, no_arm), (yes, yes_arm)] = arms;
-        let blocks = [yes_arm, no_arm];
-        let branch =
-            self.end_block(head, NewOp::new(Opcode::CondBr, &[condition]).blocks(&blocks), access);
-        self.body.set_attachments(branch, self.body.attachments(select));
         let ty = self.body.result_type(access);
         if ty != Type::VOID {
             let loaded = [yes, no].map(|load| self.body.result(load));
@@ -304,31 +301,5 @@ impl Splitter<'_, '_> {
         }
         self.promoter = None;
         self.work.fired("branch_around_access");
-    }
-
-    fn end_block(&mut self, block: Block, terminator: NewOp<'_>, model: Op) -> Op {
-        let op = self.body.create(terminator, &[]);
-        self.body.set_location(op, self.body.location(model));
-        self.body.place(op, Position::End(block));
-        op
-    }
-
-    /// Moves `first` and what follows it to a new block, and leaves the old one with no terminator.
-    fn split_block(&mut self, first: Op) -> Block {
-        let head = self.body.block_of(first);
-        let tail = self.body.create_block_after(head);
-        self.body.derive_block_name(tail, head, ".cont");
-        self.body.move_tail(first, tail);
-        self.work.spend(self.body.block_ops(tail).count() as u64);
-        let phis = self.body.successors(tail).iter().flat_map(|&next| self.body.phis(next));
-        for phi in phis.collect::<Vec<Op>>() {
-            self.work.spend(self.body.op_blocks(phi).len() as u64);
-            for index in 0..self.body.op_blocks(phi).len() {
-                if self.body.op_blocks(phi)[index] == head {
-                    self.body.set_op_block(phi, index, tail);
-                }
-            }
-        }
-        tail
     }
 }

@@ -7,11 +7,10 @@
 //! Needs dominators. Keeps the control-flow graph, except that without `<preserve-cfg>` an access
 //! through a `select` may become a branch. A split variable gets fragments.
 
-mod aggregates;
 mod bulk;
 mod choices;
-mod convert;
 mod partitions;
+mod parts;
 mod rewrite;
 mod slices;
 mod storage;
@@ -136,7 +135,12 @@ impl Splitter<'_, '_> {
         match self.body.opcode(op) {
             _ if !self.body.is_placed(op) => {}
             Opcode::Load | Opcode::Store => {
-                aggregates::split_access(self.scope, self.body, self.work, op);
+                let ty = self.scope.accessed(self.body, op).map(|(_, ty)| ty);
+                if let Some(leaves) = ty.and_then(|ty| self.scope.leaves_of(ty)) {
+                    self.scope.split_access(self.body, op, &leaves);
+                    self.work.spend(leaves.len() as u64);
+                    self.work.fired("split_aggregate_access");
+                }
             }
             _ => self.unfold_choice(op),
         }

@@ -2,14 +2,12 @@
 
 use foldwright_ir::{Access, Alignment, Detail, Flags, NewOp, Op, Opcode, Type, Use, Value};
 
-use super::convert::{
-    convert, extract_bits, extract_lanes, insert_bits, insert_lanes, is_convertible, place_bits,
-};
 use super::partitions::Partition;
+use super::parts::{extract_bits, extract_lanes, insert_bits, insert_lanes, place_bits};
 use super::slices::{Slice, Survey};
 use super::storage::{Parts, Storage};
 use super::{Splitter, bulk};
-use crate::edit::Builder;
+use crate::edit::{Builder, convert, is_convertible};
 
 /// Marking the lifetime of each part is given up if that takes more instructions than this.
 const MOST_MARKERS: usize = 4096;
@@ -228,7 +226,7 @@ impl Piece<'_> {
 
     /// The address of the piece, as a pointer of type `ty`.
     pub fn address(&self, builder: &mut Builder<'_>, ty: Type) -> Value {
-        let flags = Flags::INBOUNDS | Flags::NUSW;
+        let flags = Flags::WITHIN_OBJECT;
         let pointer = builder.offset_pointer(self.part.slot, self.offset as i64, flags);
         builder.cast(Opcode::AddrSpaceCast, pointer, ty)
     }

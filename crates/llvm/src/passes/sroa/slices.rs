@@ -6,7 +6,7 @@ use foldwright_ir::{Body, Op, Opcode, Type, Use, Value};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashMap;
 
-use super::{aggregates, choices};
+use super::choices;
 use crate::Scope;
 use crate::passes::mem2reg::is_hint;
 
@@ -154,7 +154,7 @@ impl Surveyor<'_> {
         let (_, ty) = scope.accessed(body, user)?;
         let bytes = scope.module.store_size(ty)?;
         let is_plain = body.access(user)?.is_plain();
-        if is_plain && aggregates::is_splittable(scope, ty) {
+        if is_plain && scope.leaves_of(ty).is_some() {
             self.survey.obstacles.push(user);
             return Some(());
         }

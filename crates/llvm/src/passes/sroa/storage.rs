@@ -3,10 +3,10 @@
 use foldwright_ir::{Body, Detail, Op, Opcode, StructBody, Type, TypeKind};
 use smallvec::SmallVec;
 
-use super::convert::{is_convertible, is_single_value};
 use super::partitions::Partition;
 use super::slices::{Slice, is_whole_bytes};
 use crate::Scope;
+use crate::edit::{is_convertible, is_single_value};
 
 /// The largest partition, in bytes, that becomes one integer or one vector.
 const LARGEST_VALUE: u64 = 4096;
@@ -259,13 +259,9 @@ impl Chooser<'_> {
 
     /// The element of an aggregate that holds the byte at `offset`, and where that starts.
     fn element_at(&self, ty: Type, offset: u64) -> Option<(Type, u64)> {
-        if let TypeKind::Array { element, .. } = self.scope.context.kind(ty) {
-            let stride = self.scope.module.alloc_size(element)?;
-            return Some((element, offset - offset.checked_rem(stride)?));
-        }
-        let offsets = self.scope.module.field_offsets(ty);
-        let index = offsets.partition_point(|&start| start <= offset).checked_sub(1)?;
-        Some((self.scope.context.element_type(ty, index as u64)?, offsets[index]))
+        let (index, start) = self.scope.module.element_at(ty, offset)?;
+        let element = self.scope.context.element_type(ty, index)?;
+        self.scope.context.is_aggregate(ty).then_some((element, start))
     }
 
     /// The aggregate of those elements of `ty` that start in the partition, which is at `offset`.

@@ -1,0 +1,192 @@
+//! Reads constants as memory, by the data layout.
+
+use foldwright_ir::{Body, ConstantKind, Opcode, Type, TypeKind, Value};
+use foldwright_num::{Float, FloatKind, Int};
+
+use crate::Scope;
+use crate::module::GlobalKind;
+
+/// The most bytes that are put together from parts for one load.
+const WIDEST_LOAD: u64 = 256;
+/// How many nested constants one read goes through.
+const MOST_PARTS: usize = 1024;
+
+impl<'m> Scope<'m> {
+    /// What the memory of a constant global holds, given its address or an alias of that.
+    pub fn constant_object(&self, object: Value) -> Option<Value> {
+        let global = self.module.global_at(object)?;
+        match global.kind {
+            GlobalKind::Alias { aliasee } if !global.linkage.is_interposable() => {
+                self.module.global_at(aliasee)?.constant_contents()
+            }
+            _ => global.constant_contents(),
+        }
+    }
+
+    /// What a load of type `ty` gives, if `pointer` points into a constant.
+    pub fn load_constant(&self, body: &Body, pointer: Value, ty: Type) -> Option<Value> {
+        let contents = self.constant_object(self.underlying_object(body, pointer))?;
+        self.read_uniform(contents, ty).or_else(|| {
+            let address = self.strip_constant_offsets(body, pointer);
+            self.read_constant(
+                self.constant_object(address.base)?,
+                address.offset.try_into().ok()?,
+                ty,
+            )
+        })
+    }
+
+    /// What any load of type `ty` from `contents` gives, if the place does not matter.
+    fn read_uniform(&self, contents: Value, ty: Type) -> Option<Value> {
+        match self.context.kind(ty) {
+            TypeKind::Keyword(_) | TypeKind::Target { .. } => None,
+            _ if self.context.is_poison(contents) => Some(self.context.poison(ty)),
+            _ if self.context.is_undef(contents) => Some(self.context.undef(ty)),
+            _ => self.context.is_zero(contents).then(|| self.context.zero(ty)),
+        }
+    }
+
+    /// What a load of type `ty` gives, `offset` bytes into memory that holds `contents`.
+    pub fn read_constant(&self, mut contents: Value, mut offset: u64, ty: Type) -> Option<Value> {
+        let bytes = self.module.store_size(ty)?;
+        let holds = |value, offset: u64| {
+            self.module.store_size(self.module.constant_type(value))
+                >= Some(offset.saturating_add(bytes))
+        };
+        holds(contents, offset).then_some(())?;
+        for _ in 0..MOST_PARTS {
+            if offset == 0 && self.module.constant_type(contents) == ty {
+                return Some(contents);
+            }
+            match self.constant_element_at(contents, offset) {
+                Some((element, start)) if holds(element, offset - start) => {
+                    (contents, offset) = (element, offset - start);
+                }
+                _ => break,
+            }
+        }
+        self.read_uniform(contents, ty).or_else(|| self.read_address(contents, ty)).or_else(|| {
+            let mut buffer = vec![0; Some(bytes).filter(|&it| it <= WIDEST_LOAD)? as usize];
+            self.read_bytes(contents, offset, &mut buffer)?;
+            self.constant_of_bytes(&buffer, ty)
+        })
+    }
+
+    /// A pointer read as an integer of its own width.
+    fn read_address(&self, contents: Value, ty: Type) -> Option<Value> {
+        let layout = &self.module.data_layout;
+        let space = self.module.constant_type(contents).address_space()?;
+        (ty == Type::int(layout.pointer_bits(space)) && !layout.is_non_integral(space))
+            .then(|| self.module.constant_cast(Opcode::PtrToInt, contents, ty))
+    }
+
+    fn constant_element_at(&self, contents: Value, offset: u64) -> Option<(Value, u64)> {
+        let (index, start) = self.module.element_at(self.module.constant_type(contents), offset)?;
+        Some((self.context.element(contents, index)?, start))
+    }
+
+    /// Fills a zeroed buffer from `offset` bytes into `contents`. Padding and `undef` stay zero.
+    fn read_bytes(&self, contents: Value, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        let end = offset + buffer.len() as u64;
+        let mut pending = vec![(contents, 0u64)];
+        for _ in 0..MOST_PARTS {
+            let Some((part, start)) = pending.pop() else { return Some(()) };
+            let mut copy = |bytes: &[u8]| {
+                let source = bytes.iter().skip(offset.saturating_sub(start) as usize);
+                let target = buffer.iter_mut().skip(start.saturating_sub(offset) as usize);
+                target.zip(source).for_each(|(target, source)| *target = *source);
+            };
+            match self.context.constant_kind(part)? {
+                ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => {}
+                ConstantKind::Int(number) => copy(&self.in_memory_order(number)?),
+                ConstantKind::Float(number) if has_plain_bytes(*number) => {
+                    copy(&self.in_memory_order(&number.to_int_bits())?);
+                }
+                ConstantKind::Bytes(bytes) => copy(bytes),
+                ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
+                    let ty = self.module.constant_type(part);
+                    let (first, _) = self.module.element_at(ty, offset.saturating_sub(start))?;
+                    let starts = (first..self.context.element_count(ty)?).map_while(|index| {
+                        Some((index, start + self.module.element_offset(ty, index)?))
+                    });
+                    for (index, start) in starts.take_while(|&(_, start)| start < end) {
+                        pending.push((self.context.element(part, index)?, start));
+                    }
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    fn in_memory_order(&self, number: &Int) -> Option<Vec<u8>> {
+        let mut bytes = number.width().is_multiple_of(8).then(|| number.to_le_bytes())?;
+        if self.module.data_layout.is_big_endian() {
+            bytes.reverse();
+        }
+        Some(bytes)
+    }
+
+    /// The scalar or vector of type `ty` that these bytes are in memory.
+    pub fn constant_of_bytes(&self, bytes: &[u8], ty: Type) -> Option<Value> {
+        let Some(lanes) = self.context.fixed_lanes(ty) else {
+            return self.scalar_of_bytes(bytes, ty);
+        };
+        let size = self.module.element_offset(ty, 1).filter(|&size| size > 0)?;
+        let lane = |bytes| self.scalar_of_bytes(bytes, self.context.scalar(ty));
+        let values: Vec<Value> = bytes.chunks(size as usize).map(lane).collect::<Option<_>>()?;
+        (values.len() == lanes as usize).then(|| self.context.aggregate(ty, &values))
+    }
+
+    fn scalar_of_bytes(&self, bytes: &[u8], ty: Type) -> Option<Value> {
+        let (layout, width) = (&self.module.data_layout, bytes.len() as u32 * 8);
+        let mut bytes = bytes.to_vec();
+        if layout.is_big_endian() {
+            bytes.reverse();
+        }
+        let bits = (width > 0).then(|| Int::from_le_bytes(width, &bytes))?;
+        match self.context.kind(ty) {
+            TypeKind::Int(wanted) => Some(self.context.int(bits.zext_or_trunc(wanted))),
+            TypeKind::Float(kind) => Some(Float::from_int_bits(kind, &bits))
+                .filter(|&number| has_plain_bytes(number))
+                .map(|number| self.context.float(number)),
+            TypeKind::Pointer(space) if bits.is_zero() || !layout.is_non_integral(space) => {
+                Some(self.module.constant_cast(Opcode::IntToPtr, self.context.int(bits), ty))
+            }
+            _ => None,
+        }
+    }
+
+    /// The bytes from `pointer` to the end of the constant array of bytes that it points into.
+    pub fn constant_bytes(&self, body: &Body, pointer: Value) -> Option<&'m [u8]> {
+        static ZEROS: [u8; WIDEST_LOAD as usize] = [0; WIDEST_LOAD as usize];
+        let address = self.strip_constant_offsets(body, pointer);
+        let mut contents = self.constant_object(address.base)?;
+        let mut offset = u64::try_from(address.offset).ok()?;
+        for _ in 0..MOST_PARTS {
+            match self.context.constant_kind(contents)? {
+                ConstantKind::Bytes(bytes) => return bytes.get(usize::try_from(offset).ok()?..),
+                ConstantKind::Zero => {
+                    let size = self.module.store_size(self.module.constant_type(contents))?;
+                    return Some(&ZEROS[..size.checked_sub(offset)?.min(WIDEST_LOAD) as usize]);
+                }
+                _ => {
+                    let (element, start) = self.constant_element_at(contents, offset)?;
+                    (contents, offset) = (element, offset - start);
+                }
+            }
+        }
+        None
+    }
+
+    /// The constant C string that `pointer` points to, without its terminator.
+    pub fn constant_string(&self, body: &Body, pointer: Value) -> Option<&'m [u8]> {
+        let bytes = self.constant_bytes(body, pointer)?;
+        Some(&bytes[..memchr::memchr(0, bytes)?])
+    }
+}
+
+/// Whether a float lies in memory as an integer of its bits does. A pair of doubles does not.
+fn has_plain_bytes(number: Float) -> bool {
+    number.kind() != FloatKind::PpcDouble
+}

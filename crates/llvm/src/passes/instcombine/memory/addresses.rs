@@ -1,0 +1,303 @@
+//! Brings each `getelementptr` to one step: a constant number of bytes, or one varying index.
+
+use foldwright_ir::{Body, Detail, Flags, NewOp, Op, Opcode, Type, Value};
+use foldwright_num::Int;
+use foldwright_rewrite::{Change, Editor};
+use smallvec::SmallVec;
+
+use super::builder;
+use crate::Scope;
+use crate::analysis::Step;
+
+/// How many varying steps may lie between two constant ones that are merged.
+const MOST_STEPS_BETWEEN: usize = 8;
+
+/// A scalar `getelementptr` with one index, which has the index width.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    pub base: Value,
+    pub index: Value,
+    pub element: Type,
+    pub bytes: u64,
+    pub flags: Flags,
+}
+
+impl Stride {
+    /// The step that `value` is, as an instruction or as a constant.
+    #[inline]
+    pub fn of(scope: Scope<'_>, body: &Body, value: Value) -> Option<Self> {
+        let gep = scope.as_gep(body, value)?;
+        let (&[index], ty) = (gep.indices, body.ty(value)) else { return None };
+        let bytes = scope.module.alloc_size(gep.indexed)?;
+        (ty.is_pointer() && body.ty(index).int_width() == Some(scope.index_width(ty))).then_some(
+            Self { base: gep.base, index, element: gep.indexed, bytes, flags: gep.flags },
+        )
+    }
+
+    fn at(scope: Scope<'_>, body: &Body, op: Op) -> Option<Self> {
+        Self::of(scope, body, body.result(op))
+    }
+
+    fn constant_bytes(self, scope: Scope<'_>) -> Option<&Int> {
+        scope.context.as_int(self.index).filter(|_| self.bytes == 1)
+    }
+
+    /// The wrap flags that arithmetic on the offset has.
+    pub fn wrap_flags(self) -> Flags {
+        let signed = if self.flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() };
+        signed | self.flags & Flags::NUW
+    }
+
+    /// Builds the offset in bytes.
+    pub fn offset(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
+        let ty = editor.body.ty(self.index);
+        let operands = [self.index, scope.context.int_of(ty, self.bytes as i64)];
+        let product = NewOp::new(Opcode::Mul, &operands).flags(self.wrap_flags());
+        if self.bytes == 1 { self.index } else { builder(scope, editor).value(product, ty) }
+    }
+
+    fn build(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
+        let (operands, ty) = ([self.base, self.index], editor.body.ty(self.base));
+        let new = NewOp::new(Opcode::Gep, &operands).detail(Detail::Gep(self.element));
+        builder(scope, editor).value(new.flags(self.flags), ty)
+    }
+
+    /// Makes the visited instruction into this step.
+    fn rewrite(self, editor: &mut Editor<'_, '_>) -> Change {
+        editor.body.set_operands(editor.at, &[self.base, self.index]);
+        editor.body.set_detail(editor.at, Detail::Gep(self.element));
+        editor.body.set_flags(editor.at, self.flags);
+        Change::Updated
+    }
+
+    fn in_bytes(base: Value, index: Value, flags: Flags) -> Self {
+        Self { base, index, element: Type::I8, bytes: 1, flags }
+    }
+}
+
+/// `op(gep([4 x i32], @g, 0, 2)) --> op(gep(i8, @g, 8))`
+pub(super) fn canonical_constants(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (body, mut change) = (&mut *editor.body, None);
+    for index in 0..body.operands(op).len() {
+        let operand = body.operand(op, index);
+        if scope.context.as_expr(operand).is_some() {
+            let canonical = scope.canonical_constant(body, operand);
+            body.set_operand(op, index, canonical);
+            change = change.or((canonical != operand).then_some(Change::Updated));
+        }
+    }
+    change
+}
+
+/// `gep({i32, i32}, p, 0, 1) --> gep(i8, p, 4)`
+pub(super) fn offset_in_bytes(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let (gep, ty) = (scope.as_gep(body, body.result(op))?, body.result_type(op));
+    let offset = (gep.indexed != Type::I8 && ty.is_pointer())
+        .then(|| scope.gep_constant_offset(body, gep))??;
+    let index = scope.context.int_of(scope.module.index_type(ty), offset);
+    Some(Stride::in_bytes(gep.base, index, gep.flags).rewrite(editor))
+}
+
+/// `gep(T, p, i32 x) --> gep(T, p, sext(x))`
+pub(super) fn index_at_index_width(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let (gep, width) =
+        (scope.as_gep(body, body.result(op))?, scope.index_width(body.result_type(op)));
+    let width_of = |index| scope.context.lane_width(body.ty(index));
+    gep.indices.iter().find(|&&index| width_of(index) != Some(width))?;
+    let (place, index) = scope.gep_steps(gep).enumerate().find_map(|(place, step)| match step {
+        Step::Scaled { index, .. } if width_of(index) != Some(width) => Some((place + 1, index)),
+        _ => None,
+    })?;
+    let ty = scope.context.with_scalar(body.ty(index), Type::int(width));
+    let operands = [index];
+    let cast = match width_of(index) < Some(width) {
+        true => NewOp::new(Opcode::SExt, &operands),
+        false => NewOp::new(Opcode::Trunc, &operands)
+            .flags(Stride::in_bytes(gep.base, index, gep.flags).wrap_flags()),
+    };
+    let resized = builder(scope, editor).value(cast, ty);
+    editor.body.set_operand(op, place, resized);
+    Some(Change::Updated)
+}
+
+/// `gep({i32, [4 x T]}, p, 0, 1, x) --> gep(T, gep(i8, p, 4), x)`
+pub(super) fn one_index_per_step(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let ty = body.result_type(op);
+    let gep =
+        scope.as_gep(body, body.result(op)).filter(|it| it.indices.len() > 1 && ty.is_pointer())?;
+    let mut strides: SmallVec<[Stride; 4]> = SmallVec::new();
+    for step in scope.gep_steps(gep) {
+        let constant = |offset| {
+            Stride::in_bytes(
+                gep.base,
+                scope.context.int_of(scope.module.index_type(ty), offset),
+                gep.flags,
+            )
+        };
+        strides.push(
+            match (scope.step_offset(step).and_then(|it| scope.wrap_offset(ty, it)), step) {
+                (Some(0), _) => continue,
+                (Some(offset), _) => constant(offset),
+                (_, Step::Scaled { index, element, stride })
+                    if scope.module.alloc_size(element) == Some(stride) =>
+                {
+                    Stride { index, element, bytes: stride, base: gep.base, flags: gep.flags }
+                }
+                _ => return None,
+            },
+        );
+    }
+    let (last, earlier) = strides.split_last()?;
+    let base = earlier
+        .iter()
+        .fold(gep.base, |base, &stride| Stride { base, ..stride }.build(scope, editor));
+    Some(Stride { base, ..*last }.rewrite(editor))
+}
+
+/// `gep(gep(p, A), B) --> gep(p, A + B)`, also across varying steps that nothing else uses
+pub(super) fn merge_constant_offsets(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (body, outer) = (&*editor.body, Stride::at(scope, editor.body, op)?);
+    let added = outer.constant_bytes(scope)?;
+    let (mut between, mut flags): (SmallVec<[Stride; 2]>, _) = (SmallVec::new(), outer.flags);
+    let mut pointer = outer.base;
+    let (inner, first) = loop {
+        let stride = Stride::of(scope, body, pointer)?;
+        flags &= stride.flags;
+        match stride.constant_bytes(scope) {
+            Some(first) => break (stride, first),
+            None if body.has_one_use(pointer) && between.len() < MOST_STEPS_BETWEEN => {
+                between.push(stride)
+            }
+            None => return None,
+        }
+        pointer = stride.base;
+    };
+    // Steps that all go forward pass no new extreme when they change places.
+    let may_keep_flags = between.is_empty() || flags.contains(Flags::NUW);
+    let flags = if may_keep_flags { flags.of_merged_steps() } else { Flags::empty() };
+    let index = scope.context.int(first + added);
+    let base = between
+        .iter()
+        .rev()
+        .fold(inner.base, |base, &it| Stride { base, flags, ..it }.build(scope, editor));
+    Some(Stride::in_bytes(base, index, flags).rewrite(editor))
+}
+
+/// `gep(T, gep(T, p, x), y - x) --> gep(T, p, y)`
+pub(super) fn merge_indices(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (body, outer) = (&*editor.body, Stride::at(scope, editor.body, op)?);
+    let inner = Stride::of(scope, body, outer.base).filter(|it| it.bytes == outer.bytes)?;
+    let without = |difference, taken| {
+        let sub = body.defined_by(difference, Opcode::Sub)?;
+        (body.operand(sub, 1) == taken).then(|| body.operand(sub, 0))
+    };
+    let index = without(outer.index, inner.index).or_else(|| without(inner.index, outer.index))?;
+    let flags = (inner.flags & outer.flags).of_merged_steps();
+    Some(Stride { base: inner.base, index, flags, ..outer }.rewrite(editor))
+}
+
+/// `gep(T, p, x /exact size) --> gep(i8, p, x)`, and `gep(T, p, x * C) --> gep(i8, p, x * C * size)`
+pub(super) fn scale_into_index(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (body, stride) =
+        (&*editor.body, Stride::at(scope, editor.body, op).filter(|it| it.bytes > 1)?);
+    let source = body.defining_op(stride.index)?;
+    if let Some(bytes) = scope.exact_dividend(body, stride.index, stride.bytes) {
+        return Some(Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor));
+    }
+    let is_scaled = matches!(body.opcode(source), Opcode::Mul | Opcode::Shl)
+        && scope.context.as_int(body.operand(source, 1)).is_some();
+    (is_scaled && body.has_one_use(stride.index)).then(|| {
+        let bytes = stride.offset(scope, editor);
+        Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor)
+    })
+}
+
+/// `gep(T, p, x + y) --> gep(T, gep(T, p, x), y)`, also for `sext(x +nsw C)`
+pub(super) fn step_per_summand(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (body, stride) = (&*editor.body, Stride::at(scope, editor.body, op)?);
+    let index = body.defining_op(stride.index).filter(|_| body.has_one_use(stride.index))?;
+    let is_extension = body.opcode(index) == Opcode::SExt
+        || body.opcode(index) == Opcode::ZExt && body.flags(index).contains(Flags::NNEG);
+    let sum = if is_extension { body.defining_op(body.operand(index, 0))? } else { index };
+    let wraps = sum_flags(body, sum)?;
+    let summands = body.leading_operands::<2>(sum);
+    if is_extension && !(wraps.contains(Flags::NSW) && scope.context.as_int(summands[1]).is_some())
+    {
+        return None;
+    }
+    let goes_forward = stride.flags.contains(Flags::NUW)
+        && if is_extension {
+            summands.iter().all(|&it| editor.facts().is_non_negative(it))
+        } else {
+            wraps.contains(Flags::NUW)
+        };
+    let flags = if goes_forward { stride.flags } else { Flags::empty() };
+    let ty = body.ty(stride.index);
+    let [first, second] = summands.map(|it| builder(scope, editor).cast(Opcode::SExt, it, ty));
+    let base = Stride { index: first, flags, ..stride }.build(scope, editor);
+    Some(Stride { base, index: second, flags, ..stride }.rewrite(editor))
+}
+
+/// The wrap flags of `op`, if it adds its operands.
+fn sum_flags(body: &Body, op: Op) -> Option<Flags> {
+    match body.opcode(op) {
+        Opcode::Add => Some(body.flags(op)),
+        Opcode::Or => body.flags(op).contains(Flags::DISJOINT).then_some(Flags::NO_WRAP),
+        _ => None,
+    }
+}
+
+/// `gep(@g, 4) --> gep inbounds(@g, 4)`, and `gep nusw(p, x) --> gep nuw(p, x)` if `x >= 0`
+pub(super) fn infer_address_flags(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    (editor.body.flags(op) != Opcode::Gep.allowed_flags()).then_some(())?;
+    let stride = Stride::at(scope, editor.body, op)?;
+    let flags = match stride.constant_bytes(scope).and_then(Int::to_i64) {
+        Some(offset) => scope.inferred_flags(editor.body, stride.base, offset, stride.flags),
+        None => {
+            let may_gain = stride.flags & (Flags::NUSW | Flags::NUW) == Flags::NUSW;
+            (may_gain && editor.facts().is_non_negative(stride.index))
+                .then_some(stride.flags | Flags::NUW)?
+        }
+    };
+    editor.body.set_flags(op, flags);
+    Some(Change::Updated)
+}

@@ -1,0 +1,74 @@
+//! The folds of addresses, memory, aggregates and library calls.
+
+mod addresses;
+mod aggregates;
+mod allocations;
+mod bulk;
+mod calls;
+mod library;
+mod loads;
+mod output;
+mod pointers;
+mod stores;
+mod strings;
+
+use foldwright_ir::Opcode;
+use foldwright_rewrite::Editor;
+
+use super::Combine;
+use crate::Scope;
+use crate::edit::Builder;
+use crate::fold::{Fold, fold};
+
+/// In the order that they are tried.
+pub(super) static FOLDS: &[Fold<Combine>] = &[
+    fold!(addresses::canonical_constants, if |_| true),
+    fold!(addresses::offset_in_bytes, Gep),
+    fold!(addresses::index_at_index_width, Gep),
+    fold!(addresses::one_index_per_step, Gep),
+    fold!(addresses::merge_constant_offsets, Gep),
+    fold!(addresses::merge_indices, Gep),
+    fold!(addresses::scale_into_index, Gep),
+    fold!(addresses::step_per_summand, Gep),
+    fold!(addresses::infer_address_flags, Gep),
+    fold!(pointers::compare_offsets, ICmp),
+    fold!(pointers::compare_bases, ICmp),
+    fold!(pointers::compare_before_pointer_cast, ICmp),
+    fold!(pointers::subtract_offsets, Sub),
+    fold!(pointers::cast_at_pointer_width, PtrToInt | IntToPtr),
+    fold!(pointers::address_of_numeric_base, PtrToInt),
+    fold!(loads::load_known_contents, Load),
+    fold!(loads::load_from_nowhere, Load),
+    fold!(loads::load_as_cast_type, Load),
+    fold!(loads::unpack_aggregate, Load | Store),
+    fold!(loads::load_each_choice, Load),
+    fold!(stores::erase_needless_store, Store),
+    fold!(stores::erase_overwritten_store, Store),
+    fold!(stores::store_before_cast, Store),
+    fold!(stores::merge_stores_at_join, Store),
+    fold!(aggregates::extract_from_holder, ExtractValue),
+    fold!(aggregates::load_only_part, ExtractValue),
+    fold!(aggregates::skip_overwritten_part, InsertValue),
+    fold!(aggregates::join_whole_aggregates, InsertValue),
+    fold!(allocations::erase_unread_object, Alloca | Call),
+    fold!(allocations::count_in_slot_type, Alloca),
+    fold!(allocations::use_copied_constant, Alloca),
+    fold!(bulk::erase_needless_bulk, MemCpy | MemMove | MemSet),
+    fold!(bulk::raise_bulk_alignment, MemCpy | MemMove | MemSet),
+    fold!(bulk::bulk_as_one_access, MemCpy | MemMove | MemSet),
+    fold!(bulk::move_from_constant, MemCpy | MemMove | MemSet),
+    fold!(bulk::annotate_bulk, MemCpy | MemMove | MemSet),
+    fold!(allocations::erase_empty_lifetime, LifetimeEnd),
+    fold!(library::library_call, Call),
+    fold!(library::math_as_intrinsic, Call),
+    fold!(calls::known_object_size, Call),
+    fold!(
+        calls::annotate_arguments,
+        MemCpy | MemMove | MemSet | LifetimeStart | LifetimeEnd | Call | Invoke
+    ),
+];
+
+/// A builder for the place just before the visited instruction.
+fn builder<'a>(scope: Scope<'a>, editor: &'a mut Editor<'_, '_>) -> Builder<'a> {
+    Builder::before(scope, editor.body, editor.at)
+}
