@@ -174,6 +174,7 @@ impl Scope<'_> {
             self.context.is_zero(pointer) || self.context.is_undef_or_poison(pointer)
         };
         REMOVABLE_INTRINSICS.into_iter().any(calls)
+            || self.is_quiet_constrained(body, call)
             || self.allocation(body, call).is_some()
             || self.deallocation(body, call).is_some_and(frees_nothing)
             || self.evaluate_math_call(body, call).is_some()

@@ -4,6 +4,7 @@ mod address;
 mod aggregates;
 mod alias;
 mod constant_memory;
+mod constrained;
 mod effects;
 mod library;
 mod pointers;

@@ -40,10 +40,13 @@ impl<'a> Builder<'a> {
 
     /// The result of a pure instruction, which is not made if it folds to a constant.
     pub fn value(&mut self, new: NewOp<'_>, ty: Type) -> Value {
-        self.scope.fold_constants(new, ty).unwrap_or_else(|| {
-            let op = self.op(new, ty);
-            self.body.result(op)
-        })
+        let folded = self.scope.fold_constants(new, ty);
+        folded.or_else(|| self.scope.as_constant_expression(self.body, new, ty)).unwrap_or_else(
+            || {
+                let op = self.op(new, ty);
+                self.body.result(op)
+            },
+        )
     }
 
     /// A two-operand instruction with no flag.

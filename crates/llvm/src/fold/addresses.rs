@@ -1,6 +1,6 @@
 //! Addresses, their differences and their comparisons, where the result is a value that exists.
 
-use foldwright_ir::{Body, ConstantExpr, Flags, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, ConstantExpr, Flags, NewOp, Op, Opcode, Type, Value};
 use foldwright_num::{Int, IntPredicate};
 use foldwright_rewrite::Facts;
 
@@ -26,6 +26,16 @@ pub(super) fn known_distance(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Opt
 pub(super) fn pointer_round_trip(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let body = facts.body;
     scope.simplify_pointer_cast(body, body.opcode(op), body.operand(op, 0), body.result_type(op))
+}
+
+/// An instruction on a constant that only the linker knows becomes a constant expression.
+pub(super) fn constant_expression(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
+    let body = facts.body;
+    scope.as_constant_expression(
+        body,
+        NewOp::new(body.opcode(op), body.operands(op)),
+        body.result_type(op),
+    )
 }
 
 /// `p + 1 == p + 2 --> false`, and `@a == @b --> false`
@@ -198,6 +208,27 @@ impl Scope<'_> {
             },
         };
         size.zip(u64::try_from(offset).ok()).is_some_and(|(size, offset)| offset < size)
+    }
+
+    /// The constant expression that does what `new` does, if there can be one.
+    pub(crate) fn as_constant_expression(
+        &self,
+        body: &Body,
+        new: NewOp<'_>,
+        ty: Type,
+    ) -> Option<Value> {
+        use Opcode::{Add, AddrSpaceCast, IntToPtr, PtrToAddr, PtrToInt, Sub, Trunc, Xor};
+        new.operands.iter().all(|operand| operand.is_constant()).then_some(())?;
+        let constant = match (new.opcode, new.operands) {
+            (PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast | Trunc, &[source]) => {
+                self.module.constant_cast(new.opcode, source, ty)
+            }
+            (Add | Sub | Xor, &[left, right]) => {
+                self.module.constant_binary(new.opcode, Flags::empty(), left, right)
+            }
+            _ => return None,
+        };
+        Some(self.canonical_constant(body, constant))
     }
 
     /// A constant with its addresses put as one offset in bytes, and what that settles folded.

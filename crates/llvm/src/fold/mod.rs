@@ -45,6 +45,10 @@ static AFTER_RULES: &[Fold<Simplifier>] = &[
     fold!(addresses::known_address, Gep),
     fold!(addresses::known_distance, Sub),
     fold!(addresses::pointer_round_trip, PtrToInt | IntToPtr),
+    fold!(
+        addresses::constant_expression,
+        PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast | Trunc | Add | Sub | Xor
+    ),
     fold!(addresses::compared_addresses, ICmp),
     fold!(memory::load_from_constant, Load),
     fold!(memory::math_of_constants, Call),

@@ -11,8 +11,8 @@ const MOST_WRITES: usize = 48;
 /// listed.
 const LARGEST_REGION: usize = 128;
 
-/// A stretch of the program in which nothing writes memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A stretch of the program in which nothing writes memory. Along one path, later is greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(super) struct Moment(u32);
 
 /// The moments so far, as a tree.

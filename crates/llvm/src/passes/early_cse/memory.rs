@@ -1,13 +1,11 @@
 //! Loads, stores and calls that an earlier one makes needless.
 
+use std::collections::hash_map::Entry;
+
 use foldwright_ir::{Op, Opcode, Ordering, Value};
 
 use super::{Undo, Walk};
 use crate::module::{AttachmentKind, MemoryEffects};
-
-/// Intrinsics that are declared to write only so that they stay where they are.
-const ANCHORS: [&str; 3] =
-    ["llvm.experimental.noalias.scope.decl", "llvm.sideeffect", "llvm.pseudoprobe"];
 
 impl Walk<'_, '_> {
     /// `store x, p; load p --> x` and `x = load p; load p --> x`
@@ -49,26 +47,31 @@ impl Walk<'_, '_> {
         self.reuse_if_quiet(call, "repeated_call");
     }
 
-    /// Any other instruction that may write.
-    pub(super) fn visit_write(&mut self, op: Op) {
-        let is_anchor = || {
-            let effects = self.scope.memory_effects(self.body, op);
-            MemoryEffects::INACCESSIBLE.contains(effects)
-                && ANCHORS.iter().any(|name| self.scope.module.calls_intrinsic(self.body, op, name))
-        };
-        match self.body.opcode(op) {
-            // Later loads may move above a release, so what they would read is still known.
-            Opcode::Fence
-                if self.body.access(op).is_some_and(|it| it.ordering == Ordering::Release) => {}
-            Opcode::Call if is_anchor() => {}
-            // `memset(p, x, n); memset(p, x, n) --> memset(p, x, n)`
-            Opcode::MemSet if !self.scope.is_volatile(self.body, op) => {
-                if !self.reuse_if_quiet(op, "repeated_fill") {
-                    self.history.advance(Some(op));
-                    self.expressions.renew(self.scope, self.body, op, self.history.now());
-                }
-            }
-            _ => self.history.advance(Some(op)),
+    /// Any other instruction that may write. `memset(p, x, n); memset(p, x, n) --> memset(p, x, n)`
+    pub(super) fn visit_write(&mut self, op: Op, effects: MemoryEffects) {
+        let only_fills = effects == MemoryEffects::ARGUMENT & MemoryEffects::WRITE
+            && self.is_repeatable_call(op);
+        // Later loads may move above a release, so what they would read is still known.
+        let is_release = self.body.opcode(op) == Opcode::Fence
+            && self.body.access(op).is_some_and(|it| it.ordering == Ordering::Release);
+        if is_release || only_fills && self.reuse_if_quiet(op, "repeated_fill") {
+            return;
+        }
+        self.history.advance(Some(op));
+        if only_fills {
+            self.expressions.renew(self.scope, self.body, op, self.history.now());
+        }
+    }
+
+    /// Notes a call of `llvm.invariant.start` that nothing ends.
+    pub(super) fn start_invariant(&mut self, call: Op) {
+        let [size, address] = self.body.leading_operands(call);
+        self.unseen_store = None;
+        if let Some(bytes) = self.scope.context.as_int(size).and_then(|it| it.to_u64())
+            && let Entry::Vacant(entry) = self.invariants.entry(address)
+        {
+            entry.insert((bytes, self.history.now()));
+            self.undo.push(Undo::Invariant(address));
         }
     }
 
@@ -112,7 +115,10 @@ impl Walk<'_, '_> {
         let is_current =
             self.history.is_quiet_since(body, then, |it| scope.may_modify(body, it, span))
                 || is_invariant(op)
-                || is_invariant(earlier);
+                || is_invariant(earlier)
+                || self.invariants.get(&address).is_some_and(|&(bytes, since)| {
+                    since <= then && span.bytes.is_some_and(|it| it <= bytes)
+                });
         is_current.then_some((earlier, value))
     }
 }

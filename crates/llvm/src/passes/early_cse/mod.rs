@@ -19,17 +19,22 @@ use self::expression::Expressions;
 use self::history::{History, Moment};
 use super::Options;
 use crate::Scope;
-use crate::module::{AttributeKind, MemoryEffects};
+use crate::module::{AttributeKind, Global, MemoryEffects};
 
 /// A condition with more uses than this is not searched for those that a branch decides.
 const MOST_USES: usize = 128;
 /// How many parts of a conjunction or a disjunction are learned from one branch.
 const MOST_CONDITIONS: usize = 32;
 
+/// Intrinsics that touch no memory of the program.
+const ANCHORS: [&str; 3] =
+    ["llvm.experimental.noalias.scope.decl", "llvm.sideeffect", "llvm.pseudoprobe"];
+
 /// How to forget something that holds only below one block.
 enum Undo {
     Truth(Value),
     Access(Value, Option<(Op, Moment)>),
+    Invariant(Value),
 }
 
 struct Walk<'a, 'names> {
@@ -42,6 +47,8 @@ struct Walk<'a, 'names> {
     truths: SecondaryMap<Value, Option<bool>>,
     /// The last load or store of each address on the way here.
     accesses: FxHashMap<Value, (Op, Moment)>,
+    /// For each address whose memory no longer changes: how many bytes, and since when.
+    invariants: FxHashMap<Value, (u64, Moment)>,
     undo: Vec<Undo>,
     history: History,
     /// The last store of this block, if nothing can have seen it yet.
@@ -59,6 +66,7 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
         tree: &tree,
         truths: SecondaryMap::new(),
         accesses: FxHashMap::default(),
+        invariants: FxHashMap::default(),
         undo: Vec::new(),
         unseen_store: None,
     };
@@ -84,6 +92,7 @@ impl Walk<'_, '_> {
         for undo in self.undo.drain(logged..).rev() {
             match undo {
                 Undo::Truth(condition) => self.truths[condition] = None,
+                Undo::Invariant(address) => _ = self.invariants.remove(&address),
                 Undo::Access(address, Some(earlier)) => _ = self.accesses.insert(address, earlier),
                 Undo::Access(address, None) => _ = self.accesses.remove(&address),
             }
@@ -119,6 +128,11 @@ impl Walk<'_, '_> {
             Opcode::Assume => self.learn(self.body.operand(op, 0), true),
             Opcode::Load => self.visit_load(op),
             Opcode::Store => self.visit_store(op),
+            Opcode::Call
+                if self.scope.module.callee(self.body, op).is_some_and(Global::is_intrinsic) =>
+            {
+                self.visit_intrinsic(op)
+            }
             _ => self.visit_other(op),
         }
     }
@@ -136,6 +150,30 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// Some intrinsics are declared to write only so that they stay where they are.
+    fn visit_intrinsic(&mut self, call: Op) {
+        let calls = |name| self.scope.module.calls_intrinsic(self.body, call, name);
+        if calls("llvm.experimental.guard") {
+            self.visit_guard(call);
+        } else if calls("llvm.invariant.start") && self.body.is_unused(call) {
+            self.start_invariant(call);
+        } else if self.scope.is_pure_constrained(self.body, call) {
+            self.visit_expression(call);
+        } else if !ANCHORS.into_iter().any(calls) {
+            self.visit_other(call);
+        }
+    }
+
+    /// `guard(c); guard(c) --> guard(c)`
+    fn visit_guard(&mut self, guard: Op) {
+        let condition = self.body.operand(guard, 0);
+        if self.truths[condition] == Some(true) {
+            return self.erase(guard, "passed_guard");
+        }
+        self.learn(condition, true);
+        self.unseen_store = None;
+    }
+
     fn visit_other(&mut self, op: Op) {
         let effects = self.scope.memory_effects(self.body, op);
         let writes = effects.intersects(MemoryEffects::WRITE);
@@ -145,7 +183,7 @@ impl Walk<'_, '_> {
         if !writes && self.is_repeatable_call(op) {
             if effects.is_empty() { self.visit_expression(op) } else { self.visit_reading_call(op) }
         } else if writes {
-            self.visit_write(op);
+            self.visit_write(op, effects);
         }
     }
 
@@ -176,7 +214,7 @@ impl Walk<'_, '_> {
     }
 
     fn learn(&mut self, condition: Value, truth: bool) {
-        if self.body.defining_op(condition).is_some() && self.truths[condition].is_none() {
+        if !condition.is_constant() && self.truths[condition].is_none() {
             self.truths[condition] = Some(truth);
             self.undo.push(Undo::Truth(condition));
         }

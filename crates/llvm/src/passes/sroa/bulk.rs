@@ -10,7 +10,7 @@ use crate::edit::{Builder, convert, is_convertible};
 /// Fills a piece as `memset` does.
 pub(super) fn fill(builder: &mut Builder<'_>, memset: Op, piece: &Piece<'_>) {
     let [target, byte] = builder.body.leading_operands(memset);
-    let types = piece.bulk_type(builder).zip(integer_of(piece.bytes));
+    let types = piece.bulk_type(builder.scope).zip(integer_of(piece.bytes));
     let Some((ty, bits)) = types.filter(|&(ty, bits)| is_convertible(builder.scope, bits, ty))
     else {
         let target = piece.address(builder, builder.body.ty(target));
@@ -33,7 +33,7 @@ pub(super) fn copy(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>) {
     let other = builder.body.operand(copy, other_place.index);
     let other = builder.offset_pointer(other, piece.skipped as i64, Flags::WITHIN_OBJECT);
     let alignment = scope.argument_alignment(builder.body, other_place).at_offset(piece.skipped);
-    let Some(ty) = piece.bulk_type(builder) else {
+    let Some(ty) = piece.bulk_type(builder.scope) else {
         let own = piece.address(builder, builder.body.ty(builder.body.operand(copy, place.index)));
         let mut ends = [(own, Some(piece.alignment())), (other, Some(alignment))];
         ends.swap(0, place.index);

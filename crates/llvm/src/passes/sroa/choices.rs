@@ -17,7 +17,8 @@ const MOST_USES: usize = 64;
 /// A phi of more addresses than this is not looked into.
 const MOST_CANDIDATES: usize = 1024;
 
-fn is_choice(body: &Body, op: Op) -> bool {
+/// Whether `op` is a phi or a select.
+pub(super) fn is_choice(body: &Body, op: Op) -> bool {
     matches!(body.opcode(op), Opcode::Phi | Opcode::Select)
 }
 
@@ -125,7 +126,11 @@ impl Splitter<'_, '_> {
     pub(super) fn unfold_choice(&mut self, op: Op) {
         self.work.fired("unfold_chosen_address");
         if is_choice(self.body, op) {
-            return foregone(self.body, op).into_iter().for_each(|it| self.body.replace(op, it));
+            if let Some(address) = foregone(self.body, op) {
+                self.body.replace_all_uses(self.body.result(op), address);
+                self.scope.erase_with_operands(self.body, op);
+            }
+            return;
         }
         let place = chosen_index(self.scope, self.body, op).unwrap_or(0);
         let chosen = self.body.defining_op(self.body.operand(op, place));
@@ -166,9 +171,7 @@ impl Splitter<'_, '_> {
         self.body.place(new, Position::Before(if is_phi { choice } else { user }));
         self.body.take_name(self.body.result(new), self.body.result(user));
         self.body.replace(user, self.body.result(new));
-        if self.body.is_unused(choice) {
-            self.body.erase(choice);
-        }
+        self.scope.erase_if_dead(self.body, choice);
     }
 
     /// Lowers to `limit` the alignment of the accesses at a chosen address.
@@ -204,7 +207,7 @@ impl Splitter<'_, '_> {
     fn is_resolvable(&self, choice: Op) -> bool {
         let body = &*self.body;
         body.users(body.result(choice)).all(|user| {
-            body.access(user).is_some_and(Access::is_plain)
+            body.access(user).is_some_and(Access::is_unordered)
                 && match body.opcode(choice) {
                     Opcode::Phi => self.can_load_on_edges(choice, user),
                     _ => self.can_load_both(choice, user) || self.can_branch_at(user),
@@ -276,16 +279,26 @@ impl Splitter<'_, '_> {
         let head = self.body.block_of(access);
         pointers.iter().for_each(|&pointer| self.revisit(pointer));
         let (scope, mut operands) = (self.scope, self.body.operands(access).to_vec());
+        // A load that is safe either way needs no block of its own.
+        let early_side =
+            pointers.iter().position(|&pointer| self.is_safe_at(access, pointer, access));
         let mut graph = CfgEditor::new(scope, self.body);
         let tail = graph.split_block(access, ".cont");
-        let blocks = [".then", ".else"].map(|suffix| graph.new_jump_to(tail, suffix));
-        let branch = graph.branch(head, condition, blocks);
+        let blocks = [(0, ".then"), (1, ".else")].map(|(side, suffix)| {
+            if early_side == Some(side) { head } else { graph.new_jump_to(tail, suffix) }
+        });
+        let branch =
+            graph.branch(head, condition, blocks.map(|it| if it == head { tail } else { it }));
         scope.copy_attachments(self.body, branch, select, &[AttachmentKind::Prof]);
         self.work.spend(self.body.block_ops(tail).count() as u64);
         let [yes, no] = [0, 1].map(|side| {
             *operands.last_mut().expect("the address is last") = pointers[side];
             let exit = self.body.terminator(blocks[side]);
-            Builder::before(scope, self.body, exit).copy(access, &operands)
+            let copy = Builder::before(scope, self.body, exit).copy(access, &operands);
+            if early_side == Some(side) {
+                scope.drop_undefined_behaviour_annotations(self.body, copy);
+            }
+            copy
         });
         let ty = self.body.result_type(access);
         if ty != Type::VOID {

@@ -18,7 +18,7 @@ mod storage;
 use std::collections::VecDeque;
 
 use cranelift_entity::EntitySet;
-use foldwright_ir::{Body, Detail, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, Detail, Op, Opcode, Type, Use, Value};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashMap;
 
@@ -148,6 +148,10 @@ impl Splitter<'_, '_> {
 
     /// Erases the accesses that touch nothing or are undefined.
     fn erase_pointless(&mut self, survey: &mut Survey) {
+        for &Use { user, index } in &survey.strays {
+            let poison = self.scope.context.poison(self.body.result_type(user));
+            self.body.set_operand(user, index, poison);
+        }
         for &op in &survey.pointless {
             if self.body.is_placed(op) {
                 if let Some(result) = self.body.first_result(op) {
@@ -197,12 +201,6 @@ impl Splitter<'_, '_> {
         partitions: &[Partition],
         storages: &[Storage],
     ) {
-        if let ([partition], [storage]) = (partitions, storages)
-            && partition.bytes() == size
-            && !storage.is_value
-        {
-            return;
-        }
         let parts = self.rewrite(slot, survey, partitions, storages);
         survey.hints.iter().for_each(|&each| drop_hint(self.scope, self.body, each));
         for &address in survey.addresses.iter().rev() {
@@ -219,7 +217,10 @@ impl Splitter<'_, '_> {
         for part in &parts {
             let alloca = self.body.defining_op(part.slot).expect("a part is an alloca");
             if !part.storage.is_value {
-                self.enqueue(alloca);
+                // Its own type may show how a smaller slot can be split further.
+                if self.scope.alloca_size(self.body, alloca) < Some(size) {
+                    self.enqueue(alloca);
+                }
             } else if self.listed.insert(alloca) {
                 debug_assert!(is_promotable(self.scope, self.body, alloca));
                 self.promotable.push(alloca);

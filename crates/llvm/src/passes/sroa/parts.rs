@@ -75,9 +75,9 @@ pub(super) fn repeat_byte(builder: &mut Builder<'_>, byte: Value, ty: Type) -> V
     }
 }
 
-fn shuffle(builder: &mut Builder<'_>, left: Value, right: Option<Value>, mask: &[u32]) -> Value {
+fn shuffle(builder: &mut Builder<'_>, left: Value, mask: &[u32]) -> Value {
     let (context, source) = (builder.scope.context, builder.body.ty(left));
-    let operands = [left, right.unwrap_or_else(|| context.poison(source))];
+    let operands = [left, context.poison(source)];
     let new =
         NewOp::new(Opcode::ShuffleVector, &operands).detail(Detail::Mask(context.index_list(mask)));
     builder.value(new, context.vector_type(context.scalar(source), mask.len() as u32))
@@ -92,7 +92,7 @@ pub(super) fn extract_lanes(
 ) -> Value {
     let context = builder.scope.context;
     match context.fixed_lanes(part) {
-        Some(count) => shuffle(builder, whole, None, &Vec::from_iter(first..first + count)),
+        Some(count) => shuffle(builder, whole, &Vec::from_iter(first..first + count)),
         None => {
             let operands = [whole, context.int_of(Type::I32, first.into())];
             builder.value(NewOp::new(Opcode::ExtractElement, &operands), part)
@@ -117,7 +117,8 @@ pub(super) fn insert_lanes(
     let is_new = |lane| (first..first + count).contains(&lane);
     let spread =
         (0..lanes).map(|lane| if is_new(lane) { lane - first } else { Detail::POISON_LANE });
-    let widened = shuffle(builder, part, None, &Vec::from_iter(spread));
-    let blend = (0..lanes).map(|lane| if is_new(lane) { lane } else { lanes + lane });
-    shuffle(builder, widened, Some(whole), &Vec::from_iter(blend))
+    let widened = shuffle(builder, part, &Vec::from_iter(spread));
+    let chosen: Vec<Value> = (0..lanes).map(|lane| is_new(lane).into()).collect();
+    let condition = context.aggregate(context.with_scalar(ty, Type::I1), &chosen);
+    builder.value(NewOp::new(Opcode::Select, &[condition, widened, whole]), ty)
 }

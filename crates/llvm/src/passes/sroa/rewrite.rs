@@ -1,12 +1,16 @@
 //! Moves the uses of a stack slot onto the slots of its partitions.
 
-use foldwright_ir::{Access, Alignment, Detail, Flags, NewOp, Op, Opcode, Type, Use, Value};
+use cranelift_entity::EntityRef;
+use foldwright_ir::{Access, Alignment, Body, Detail, Flags, NewOp, Op, Opcode, Type, Use, Value};
+use rustc_hash::FxHashSet;
 
+use super::choices::is_choice;
 use super::partitions::Partition;
 use super::parts::{extract_bits, extract_lanes, insert_bits, insert_lanes, place_bits};
 use super::slices::{Slice, Survey};
 use super::storage::{Parts, Storage};
 use super::{Splitter, bulk};
+use crate::Scope;
 use crate::edit::{Builder, convert, is_convertible};
 
 /// Marking the lifetime of each part is given up if that takes more instructions than this.
@@ -43,12 +47,17 @@ impl Splitter<'_, '_> {
         let parts: Vec<Part> = (partitions.iter().zip(storages).enumerate())
             .map(|(index, (partition, &storage))| self.make_part(slot, index, partition, storage))
             .collect();
+        // The accesses of this slot, and of its parts as they are made, are no partners in a copy.
+        let own_users = OwnUsers {
+            old: survey.slices.iter().map(|it| it.place.user).collect(),
+            first_new: self.body.op_capacity(),
+        };
         for slice in &survey.slices {
             let first = parts.partition_point(|part| part.end <= slice.begin);
             let touched = parts[first..].iter().take_while(|part| part.begin < slice.end);
             let pieces: smallvec::SmallVec<[Piece<'_>; 4]> =
                 touched.map(|it| it.piece_of(slice)).collect();
-            self.rewrite_slice(slice, &pieces);
+            self.rewrite_slice(slice, &pieces, &own_users);
         }
         if survey.hints.len() * parts.len() <= MOST_MARKERS.max(survey.hints.len()) {
             survey.hints.iter().for_each(|each| self.copy_marker(each.user, &parts));
@@ -75,7 +84,9 @@ impl Splitter<'_, '_> {
         let alloca = Builder::before(self.scope, self.body, slot)
             .op(NewOp::new(Opcode::Alloca, &count).detail(detail), ty);
         let slot = self.body.result(alloca);
-        if self.body.name(whole).is_some() {
+        if self.scope.object_size(self.body, whole) == Some(partition.bytes()) {
+            self.body.take_name(slot, whole);
+        } else if self.body.name(whole).is_some() {
             self.body.derive_name(slot, whole, &format!(".sroa.{index}"));
         }
         Part { slot, begin: partition.begin, end: partition.end, alignment, storage }
@@ -94,16 +105,23 @@ impl Splitter<'_, '_> {
         }
     }
 
-    fn rewrite_slice(&mut self, slice: &Slice, pieces: &[Piece<'_>]) {
+    fn rewrite_slice(&mut self, slice: &Slice, pieces: &[Piece<'_>], own_users: &OwnUsers) {
         let (scope, user) = (self.scope, slice.place.user);
         let accessed = scope.accessed(self.body, user).map(|(_, ty)| ty);
         let is_kept = match (accessed, pieces) {
             (Some(ty), [piece]) => piece.keeps_access(self, user, ty),
             (Some(_), _) => false,
+            (None, [piece]) if slice.is_splittable => piece.keeps_bulk(self, user),
             (None, _) => !slice.is_splittable,
         };
         if is_kept {
             return self.retarget(slice.place, &pieces[0]);
+        }
+        if pieces.len() > 1
+            && let Some(partner) =
+                copy_partner(self.body, user).filter(|&it| !own_users.contains(it))
+        {
+            return self.rewrite_copy(user, partner, pieces);
         }
         let mut builder = Builder::before(scope, self.body, user);
         match builder.body.opcode(user) {
@@ -118,11 +136,42 @@ impl Splitter<'_, '_> {
         self.body.erase(user);
     }
 
+    /// Splits both halves of a copy that is a load and a store, of which `own` accesses the slot.
+    fn rewrite_copy(&mut self, own: Op, partner: Op, pieces: &[Piece<'_>]) {
+        let scope = self.scope;
+        let (Some((pointer, ty)), Some(access)) =
+            (scope.accessed(self.body, partner), self.body.access(partner))
+        else {
+            return;
+        };
+        let is_loaded = self.body.opcode(own) == Opcode::Load;
+        for piece in pieces {
+            let mut builder = Builder::before(scope, self.body, own);
+            let share = piece.share_of(&builder, ty);
+            let read = is_loaded.then(|| piece.read(&mut builder, own, share));
+            let mut builder = Builder::before(scope, self.body, partner);
+            let address =
+                builder.offset_pointer(pointer, piece.skipped as i64, Flags::WITHIN_OBJECT);
+            let access = Access::plain(access.alignment.at_offset(piece.skipped));
+            let half = match read {
+                Some(value) => builder.store(value, address, access),
+                None => builder.load(share, address, access),
+            };
+            scope.annotate_share(self.body, partner, half, piece.skipped, piece.bytes);
+            if let Some(value) = self.body.first_result(half) {
+                piece.write(&mut Builder::before(scope, self.body, own), own, value);
+            }
+        }
+        self.revisit(pointer);
+        self.body.erase(own);
+        self.body.erase(partner);
+    }
+
     /// Points a use that stays as it is at its new place.
     fn retarget(&mut self, place: Use, piece: &Piece<'_>) {
         let (scope, user) = (self.scope, place.user);
         let ty = self.body.ty(self.body.operand(user, place.index));
-        let is_choice = matches!(self.body.opcode(user), Opcode::Phi | Opcode::Select);
+        let is_choice = is_choice(self.body, user);
         let pointer = if piece.part.storage.is_value {
             piece.part.slot
         } else if is_choice {
@@ -152,6 +201,38 @@ impl Splitter<'_, '_> {
         let key = (piece.part.slot, piece.offset, ty);
         *self.shared_addresses.entry(key).or_insert_with(|| piece.address(&mut builder, ty))
     }
+}
+
+struct OwnUsers {
+    old: FxHashSet<Op>,
+    first_new: usize,
+}
+
+impl OwnUsers {
+    fn contains(&self, op: Op) -> bool {
+        op.index() >= self.first_new || self.old.contains(&op)
+    }
+}
+
+/// The plain store that alone takes what `op` loads, or the plain load of what only `op` stores.
+fn copy_partner(body: &Body, op: Op) -> Option<Op> {
+    let partner = match body.opcode(op) {
+        Opcode::Load => {
+            body.sole_user(body.result(op)).filter(|&it| body.opcode(it) == Opcode::Store)
+        }
+        Opcode::Store => body
+            .defined_by(body.operand(op, 0), Opcode::Load)
+            .filter(|&it| body.has_one_use(body.result(it))),
+        _ => None,
+    };
+    // A chosen address may be one in this very slot.
+    let is_chosen = |it| {
+        body.operands(it)
+            .last()
+            .and_then(|&it| body.defining_op(it))
+            .is_some_and(|it| is_choice(body, it))
+    };
+    partner.filter(|&it| body.access(it).is_some_and(Access::is_plain) && !is_chosen(it))
 }
 
 fn rewrite_load(builder: &mut Builder<'_>, load: Op, pieces: &[Piece<'_>]) {
@@ -203,8 +284,8 @@ impl Piece<'_> {
     }
 
     /// The type in which the piece is copied or filled, unless it must be moved as memory.
-    pub fn bulk_type(&self, builder: &Builder<'_>) -> Option<Type> {
-        self.part.storage.type_of_share(builder.scope, self.bytes, self.part.end - self.part.begin)
+    pub fn bulk_type(&self, scope: Scope<'_>) -> Option<Type> {
+        self.part.storage.type_of_share(scope, self.bytes, self.part.end - self.part.begin)
     }
 
     /// The type of this piece of a load or a store of type `ty`.
@@ -222,6 +303,14 @@ impl Piece<'_> {
                 && (!is_plain
                     || !self.is_whole()
                     || !is_convertible(splitter.scope, ty, storage.ty))
+    }
+
+    /// Whether a copy or a fill, of which this is the only piece, just gets a new address.
+    fn keeps_bulk(&self, splitter: &Splitter<'_, '_>, bulk: Op) -> bool {
+        let length = splitter.scope.context.as_int(splitter.body.operand(bulk, 2));
+        !self.part.storage.is_value
+            && length.and_then(|it| it.to_u64()) == Some(self.bytes)
+            && self.bulk_type(splitter.scope).is_none()
     }
 
     /// The address of the piece, as a pointer of type `ty`.
@@ -258,24 +347,26 @@ impl Piece<'_> {
         let load = builder.load(container, pointer, access);
         self.annotate(builder, model, load);
         let contents = builder.body.result(load);
-        let share =
-            match (self.part.storage.parts, self.bulk_type(builder).filter(|_| !self.is_whole())) {
-                (Parts::Bits, Some(share)) => {
-                    let bits = convert(builder, contents, self.integer_type());
-                    extract_bits(builder, bits, self.offset, share)
-                }
-                (Parts::Lanes(lane_bytes), Some(share)) => {
-                    extract_lanes(builder, contents, (self.offset / lane_bytes) as u32, share)
-                }
-                _ => contents,
-            };
+        let share = match (
+            self.part.storage.parts,
+            self.bulk_type(builder.scope).filter(|_| !self.is_whole()),
+        ) {
+            (Parts::Bits, Some(share)) => {
+                let bits = convert(builder, contents, self.integer_type());
+                extract_bits(builder, bits, self.offset, share)
+            }
+            (Parts::Lanes(lane_bytes), Some(share)) => {
+                extract_lanes(builder, contents, (self.offset / lane_bytes) as u32, share)
+            }
+            _ => contents,
+        };
         convert(builder, share, ty)
     }
 
     /// Makes `value` the contents of the piece, for the instruction `model`.
     pub fn write(&self, builder: &mut Builder<'_>, model: Op, mut value: Value) {
         let (pointer, container, access) = self.container(builder, builder.body.ty(value));
-        if let Some(share) = self.bulk_type(builder).filter(|_| !self.is_whole()) {
+        if let Some(share) = self.bulk_type(builder.scope).filter(|_| !self.is_whole()) {
             let load = builder.load(container, pointer, access);
             let (old, new) = (builder.body.result(load), convert(builder, value, share));
             value = match self.part.storage.parts {

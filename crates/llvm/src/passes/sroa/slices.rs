@@ -31,6 +31,8 @@ pub(super) struct Survey {
     pub hints: Vec<Use>,
     /// Accesses of no byte or outside the slot, copies onto themselves, and unused choices.
     pub pointless: Vec<Op>,
+    /// Addresses that a phi or a select may choose, but where no byte of the slot is then accessed.
+    pub strays: Vec<Use>,
     /// Instructions that must be rewritten before the slices tell the whole story.
     pub obstacles: Vec<Op>,
     /// Whether a callee may read the slot.
@@ -125,7 +127,10 @@ impl Surveyor<'_> {
             }
             (Opcode::Phi | Opcode::Select, _) => {
                 let bytes = choices::accessed_bytes(scope, body, user, &mut self.survey.obstacles)?;
-                self.survey.slices.push(self.slice(place, offset, bytes.max(1), false)?);
+                match self.slice(place, offset, bytes, false) {
+                    Some(slice) => self.survey.slices.push(slice),
+                    None => self.survey.strays.push(place),
+                }
             }
             _ if is_hint(scope, body, user) => self.survey.hints.push(place),
             _ => {
