@@ -224,6 +224,10 @@ impl Module {
             widest = widest.max(alignment);
             scalable |= field.scalable;
         }
+        // Fields that grow with `vscale` have offsets only if they are all alike.
+        if scalable && body.fields.iter().any(|&field| field != body.fields[0]) {
+            return None;
+        }
         let least = self.data_layout.aggregate_alignment();
         let abi = if body.packed { 1 } else { least.abi.max(widest.bytes()) };
         let alignments = Alignments { abi, preferred: least.preferred.max(widest.bytes()) };

@@ -26,8 +26,10 @@ pub(super) fn upgrade(
         return;
     };
     let Some((&fate, site)) = plan.fates.get(&old).zip(body.call_site(op)) else { return };
+    let takes_any_type =
+        matches!(fate, Fate::Replaced(Replacement { change: Change::Record(_), .. }));
     match fate {
-        _ if site.signature != module.globals[old].value_type => {}
+        _ if site.signature != module.globals[old].value_type && !takes_any_type => {}
         Fate::Modelled(opcode) => give_opcode(body, op, opcode),
         Fate::Replaced(replacement) => {
             let arguments = module.arguments(body, op).to_vec();

@@ -107,7 +107,7 @@ pub fn undeclared_intrinsic(module: &Module, name: &[u8], signature: Type) -> Op
 }
 
 /// The name as written, and whether it is a stand-in's.
-fn written_name(name: &[u8]) -> (&[u8], bool) {
+pub(crate) fn written_name(name: &[u8]) -> (&[u8], bool) {
     memchr::memchr(STAND_IN_MARK, name).map_or((name, false), |end| (&name[..end], true))
 }
 

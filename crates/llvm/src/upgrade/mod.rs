@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use self::declarations::Plan;
 pub use self::declarations::undeclared_intrinsic;
+pub(crate) use self::declarations::written_name;
 use crate::module::Module;
 use crate::verify::{self, VerifyError};
 

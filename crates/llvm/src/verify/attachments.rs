@@ -116,11 +116,7 @@ fn contents(
             "just one positive, finite float",
         ),
         AccessGroup => (
-            is_access_group(module, node)
-                || !fields.is_empty()
-                    && fields
-                        .iter()
-                        .all(|field| field.link().is_some_and(|it| is_access_group(module, it))),
+            fields.iter().all(|field| field.link().is_some_and(|it| is_access_group(module, it))),
             "access groups, which are distinct and empty",
         ),
         Annotation => (

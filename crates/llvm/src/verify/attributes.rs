@@ -158,8 +158,11 @@ fn check_role(
         !set.has(ElementType) || callee != Callee::Ordinary,
         "'elementtype' is only for intrinsics and inline assembly"
     );
+    // A statepoint passes its variadic arguments on to another function.
+    let may_be_result =
+        if index < signature.parameters.len() { index < 2 } else { callee == Callee::Intrinsic };
     ensure!(
-        !set.has(Sret) || index < signature.parameters.len().min(2),
+        !set.has(Sret) || may_be_result,
         "only the first or second named parameter can be 'sret'"
     );
     if set.has(Returned) {
@@ -215,13 +218,13 @@ fn fits_type(module: &Module, attribute: &Attribute, kind: AttributeKind, ty: Ty
 #[inline]
 fn check_payload(module: &Module, attribute: &Attribute) -> Check {
     match attribute {
-        Attribute::Type(kind @ (ByVal | ByRef | InAlloca | Preallocated | Sret), pointee) => {
+        Attribute::Type(kind @ (ByVal | ByRef | InAlloca | Preallocated), pointee) => {
             let (keyword, context) = (kind.keyword(), &module.context);
             let Some(layout) = module.layout_of(*pointee) else {
                 refuse!("'{keyword}' needs a type that has a size")
             };
             ensure!(
-                *kind == Sret || layout.alloc_size() < 1 << 32,
+                layout.alloc_size() < 1 << 32,
                 "a '{keyword}' argument must be smaller than 4 GiB"
             );
             let is_barred = |kind: TypeKind<'_>| types::is_barred_from_stack(context, kind);

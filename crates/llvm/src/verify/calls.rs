@@ -1,8 +1,8 @@
-//! `call`, `invoke` and `callbr`: arguments, attributes, bundles and inline assembly.
+//! `call`, `invoke` and `callbr`: arguments, attributes and bundles.
 
 use foldwright_ir::{
-    Alignment, CallSite, ConstantKind, Detail, GlobalId, InlineAsm, Op, Opcode, TailCall, Type,
-    TypeKind, Value,
+    Alignment, CallSite, ConstantKind, Detail, GlobalId, Op, Opcode, TailCall, Type, TypeKind,
+    Value,
 };
 
 use super::attributes::{self, Callee};
@@ -12,6 +12,7 @@ use super::types::{self, Signature};
 use super::{Check, constants};
 use crate::intrinsics;
 use crate::module::{Attribute, AttributeKind, AttributeSet, Bundle, Slot};
+use crate::upgrade::written_name;
 
 /// A call has at most one bundle with each of these tags.
 const UNIQUE_BUNDLES: [&[u8]; 10] = [
@@ -136,18 +137,22 @@ impl<'a> Checker<'a> {
     fn argument_attributes(&self, op: Op, arguments: &[Value]) -> Check {
         let table = &self.module.attributes;
         let [own, declared] = self.module.call_attribute_lists(self.body, op);
-        let [own_function, declared_function] =
-            [own, declared].map(|list| table.at(list, Slot::Function));
+        let own_function = table.at(own, Slot::Function);
+        let is_callee_speculatable = || {
+            let callee = self
+                .body
+                .operands(op)
+                .last()
+                .and_then(|&callee| self.module.global_at(callee)?.as_function());
+            callee.is_some_and(|it| {
+                table.at(it.attributes, Slot::Function).has(AttributeKind::Speculatable)
+            })
+        };
         ensure!(
-            !own_function.has(AttributeKind::Speculatable)
-                || declared_function.has(AttributeKind::Speculatable),
+            !own_function.has(AttributeKind::Speculatable) || is_callee_speculatable(),
             "a call can be 'speculatable' only if its callee is"
         );
-        ensure!(
-            !own_function.has(AttributeKind::JumpTable)
-                || self.module.callee(self.body, op).is_some(),
-            "'jumptable' does not apply to this call"
-        );
+
         ensure!(
             !own_function.has(AttributeKind::Preallocated)
                 || self.module.calls_intrinsic(self.body, op, "llvm.call.preallocated.arg"),
@@ -292,57 +297,18 @@ impl<'a> Checker<'a> {
         self.body.defining_op(value).filter(|&op| self.module.calls_intrinsic(self.body, op, name))
     }
 
-    fn inline_asm(&self, op: Op, site: &CallSite, asm: &InlineAsm) -> Check {
-        let constraints = self.context.text(asm.constraints).split(|&byte| byte == b',');
-        let (mut arguments, mut labels) =
-            (self.module.arguments(self.body, op).iter().enumerate(), 0);
-        for constraint in constraints {
-            let is_indirect = match constraint {
-                [b'=', b'*', ..] | [b'*', ..] => true,
-                [b'!', ..] => {
-                    labels += 1;
-                    continue;
-                }
-                [] | [b'=' | b'~', ..] => continue,
-                _ => false,
-            };
-            let (index, &argument) =
-                arguments.next().ok_or("the constraints need more arguments")?;
-            let has_type = self
-                .module
-                .attributes
-                .at(site.attributes, Slot::Parameter(index))
-                .has(AttributeKind::ElementType);
-            ensure!(
-                !is_indirect || self.ty(argument).is_pointer(),
-                "the argument of an indirect constraint must be a pointer"
-            );
-            ensure!(
-                is_indirect == has_type,
-                "just the arguments of indirect constraints have 'elementtype'"
-            );
-        }
-        let is_callbr = self.body.opcode(op) == Opcode::CallBr;
-        let indirect_targets = if is_callbr { self.body.op_blocks(op).len() - 1 } else { 0 };
-        ensure!(
-            labels == indirect_targets,
-            "each label constraint needs one indirect target of a callbr"
-        );
-        ensure!(!is_callbr || !asm.unwind, "the assembly of a callbr cannot unwind");
-        Ok(())
-    }
-
     fn intrinsic_callee(&mut self, op: Op, site: &CallSite, id: GlobalId) -> Check {
         let (callee, opcode) = (&self.module.globals[id], self.body.opcode(op));
-        let name = callee.name.escape_ascii();
-        ensure!(callee.value_type == site.signature, "this call's type is not that of @{name}");
+        let name = || written_name(&callee.name).0.escape_ascii();
+        ensure!(callee.value_type == site.signature, "this call's type is not that of @{}", name());
         let intrinsic = match self.memo.intrinsics.get(&id) {
             Some(&known) => known,
             None => {
                 let found = intrinsics::lookup(&callee.name);
                 ensure!(
                     found.is_none_or(|it| it.overloads(self.context, callee.value_type).is_some()),
-                    "the intrinsic @{name} cannot have this type"
+                    "the intrinsic @{} cannot have this type",
+                    name()
                 );
                 *self.memo.intrinsics.entry(id).or_insert(found)
             }
@@ -350,8 +316,9 @@ impl<'a> Checker<'a> {
         let is_generic = matches!(opcode, Opcode::Call | Opcode::Invoke | Opcode::CallBr);
         ensure!(
             is_generic || intrinsic.and_then(|it| it.opcode()) == Some(opcode),
-            "{} cannot call @{name}",
-            opcode.name()
+            "{} cannot call @{}",
+            opcode.name(),
+            name()
         );
         intrinsic.map_or(Ok(()), |intrinsic| self.intrinsic_call(op, intrinsic))
     }

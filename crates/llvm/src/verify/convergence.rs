@@ -35,7 +35,6 @@ impl<'a> Checker<'a> {
                 self.body.defining_op(token).and_then(|maker| self.token_source(maker)).is_some(),
                 "a convergence token must come from a convergence intrinsic"
             );
-            ensure!(is_convergent, "only a convergent call can take a convergence token");
         }
         match self.token_source(op) {
             Some(b"loop") => ensure!(

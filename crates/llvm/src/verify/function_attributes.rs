@@ -48,7 +48,8 @@ pub(super) fn check(module: &Module, set: &AttributeSet, signature: Signature<'_
         match *attribute {
             Attribute::Number(AllocSize, packed) => alloc_size(packed, signature)?,
             Attribute::Number(AllocKind, bits) => alloc_kind(bits)?,
-            Attribute::Number(VScaleRange, packed) => vscale_range(packed)?,
+            // Two zeros bound nothing.
+            Attribute::Number(VScaleRange, packed @ 1..) => vscale_range(packed)?,
             Attribute::Text(key, value) => {
                 text(module, set, module.context.text(key), module.context.text(value), signature)?
             }

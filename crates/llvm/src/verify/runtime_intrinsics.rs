@@ -62,11 +62,17 @@ impl<'a> Checker<'a> {
                 self.body.defined_by(arguments[0], Opcode::CatchPad).is_some(),
                 "llvm.{name} needs a catchpad"
             ),
-            "callbr.landingpad" => ensure!(
-                self.body.defined_by(arguments[0], Opcode::CallBr).is_some()
-                    && self.body.previous_op(op).is_none(),
-                "llvm.{name} takes the result of a callbr, first in its block"
-            ),
+            "callbr.landingpad" => {
+                let (body, block) = (self.body, self.body.block_of(op));
+                let source = body.defined_by(arguments[0], Opcode::CallBr);
+                let is_only_way_in = body
+                    .incoming_edges(block)
+                    .all(|edge| Some(edge.terminator) == source && edge.index > 0);
+                ensure!(
+                    source.is_some() && is_only_way_in && body.previous_op(op).is_none(),
+                    "llvm.{name} must start a block that only its callbr jumps to"
+                );
+            }
             "preserve.array.access.index" | "preserve.struct.access.index" => {
                 self.element_type(op, 0).map(|_| ())?
             }

@@ -139,14 +139,12 @@ impl<'a> Walk<'a> {
         if self.members(ty).len() == 0 {
             return Ok((node_at(module, fields[usize::from(fields.len() == 2)]), offset));
         }
-        let starts = self
-            .members(ty)
-            .filter_map(|member| Some((member[0].link(), module.metadata_int(member[1])?)));
-        let before = starts.take_while(|(_, start)| {
-            start.width() == offset.width() && start.unsigned_cmp(&offset).is_le()
-        });
-        let (member, start) =
-            before.last().ok_or("a TBAA type has no member at the tag's offset")?;
+        let found = if self.has_sizes {
+            last_member_from::<3>(module, &fields[3..], &offset)
+        } else {
+            last_member_from::<2>(module, &fields[1..], &offset)
+        };
+        let (member, start) = found.ok_or("a TBAA type has no member at the tag's offset")?;
         Ok((member, &offset - start))
     }
 
@@ -167,4 +165,20 @@ impl<'a> Walk<'a> {
         }
         refuse!("a TBAA tag's base does not have the accessed type at that offset")
     }
+}
+
+/// The type and offset of the last of some sorted members that starts at or before `offset`.
+fn last_member_from<'m, const STRIDE: usize>(
+    module: &'m Module,
+    fields: &[Field],
+    offset: &Int,
+) -> Option<(Option<MetadataId>, &'m Int)> {
+    let members = fields.as_chunks::<STRIDE>().0;
+    let start = |member: &[Field; STRIDE]| {
+        module.metadata_int(member[1]).filter(|it| it.width() == offset.width())
+    };
+    let count = members
+        .partition_point(|member| start(member).is_some_and(|it| it.unsigned_cmp(offset).is_le()));
+    let member = members[..count].last()?;
+    Some((member[0].link(), start(member)?))
 }

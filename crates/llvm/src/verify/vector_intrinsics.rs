@@ -110,7 +110,7 @@ impl Checker<'_> {
     fn splice(&self, IntrinsicCall { name, arguments, result, .. }: IntrinsicCall<'_>) -> Check {
         let range = self.own_attributes(Slot::Function).number(AttributeKind::VScaleRange);
         let least_scale =
-            range.filter(|_| self.is_scalable(result)).map_or(1, |packed| packed >> 32);
+            range.filter(|_| self.is_scalable(result)).map_or(1, |packed| (packed >> 32).max(1));
         let (lanes, offset) = (self.least_lanes(result) * least_scale, self.number(arguments[2])?);
         let fits = match name {
             "vector.splice.left" => offset < lanes,

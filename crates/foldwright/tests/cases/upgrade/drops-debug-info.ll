@@ -27,3 +27,17 @@ define void @misplaced() !dbg !2 {
 !1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !DIFile(filename: "f.c", directory: ""))
 !2 = distinct !DISubprogram(name: "misplaced", spFlags: DISPFlagDefinition, unit: !1)
 !3 = distinct !DISubprogram(name: "other", spFlags: DISPFlagDefinition, unit: !1)
+
+; -----
+; CHECK: warning: ignoring invalid debug info: a retained node belongs to another DISubprogram
+; CHECK-NOT: !DI
+define void @retains_a_stranger() !dbg !2 {
+  ret void
+}
+!llvm.dbg.cu = !{!1}
+!llvm.module.flags = !{!0}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = distinct !DICompileUnit(language: DW_LANG_C11, file: !DIFile(filename: "f.c", directory: ""))
+!2 = distinct !DISubprogram(spFlags: DISPFlagDefinition, unit: !1, retainedNodes: !{!4})
+!3 = distinct !DISubprogram(name: "other", spFlags: DISPFlagDefinition, unit: !1)
+!4 = !DILocalVariable(name: "stranger", scope: !3)

@@ -5,6 +5,16 @@
 ; CHECK: declare i8 @llvm.smax.i8(i8, i16){{$}}
 declare i8 @llvm.smax.i8(i8, i16)
 
+%hidden = type opaque
+; CHECK: declare void @result_of_unknown_size(ptr sret(%hidden))
+declare void @result_of_unknown_size(ptr sret(%hidden))
+
+; CHECK: asm "", "=&r,=*m,0,~{memory}"
+define i8 @tied_and_indirect_constraints(ptr %p) {
+  %out = call i8 asm "", "=&r,=*m,0,~{memory}"(ptr elementtype(i8) %p, i8 1), !llvm.access.group !{}
+  ret i8 %out
+}
+
 ; CHECK: %ring = add i8 %ring, %later
 define void @dead_code_needs_no_dominance() {
   ret void

@@ -67,3 +67,24 @@ define void @f() {
   call void @f() convergent
   ret void
 }
+
+; -----
+; CHECK: error: the constraint '=' is malformed
+define void @f() {
+  call i8 asm "", "=,r"(i8 0)
+  ret void
+}
+
+; -----
+; CHECK: error: constraints go in the order
+define void @f() {
+  call i8 asm "", "r,=r"(i8 0)
+  ret void
+}
+
+; -----
+; CHECK: error: the result does not fit the output constraints
+define void @f() {
+  call i8 asm "", "=r,=r"()
+  ret void
+}

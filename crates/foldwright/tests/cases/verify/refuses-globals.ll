@@ -41,3 +41,7 @@ define void @f() {
 ; CHECK: error: {{.*}}cannot name the global that has it
 @self = global i8 0, !associated !0
 !0 = !{ptr @self}
+
+; -----
+; CHECK: error: the target triple's architecture 'abacus' is unknown
+target triple = "abacus-unknown-linux"

@@ -98,3 +98,10 @@ define void @f(ptr %p) {
   atomicrmw add ptr %p, float 0.0 monotonic
   ret void
 }
+
+; -----
+; CHECK: error: alloca needs a type that has a size
+define void @f() {
+  alloca { i8, <vscale x 2 x i8> }
+  ret void
+}

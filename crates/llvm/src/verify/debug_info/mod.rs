@@ -1,5 +1,6 @@
 //! Debug information: its nodes, and how globals and instructions refer to them.
 
+mod ancestors;
 mod links;
 mod nodes;
 mod uses;
@@ -56,7 +57,7 @@ fn subprogram_of_function(module: &Module, function: GlobalId) -> Option<Metadat
 fn check_nodes(module: &Module) -> Result<(), VerifyError> {
     /// Fewer nodes than this are not worth a thread.
     const BATCH: usize = 4096;
-    let check = |id| module.metadata.node(id).map_or(Ok(()), |node| nodes::check(module, node));
+    let check = |id| module.metadata.node(id).map_or(Ok(()), |node| nodes::check(module, id, node));
     let ids = (0..module.metadata.capacity() as u32)
         .into_par_iter()
         .with_min_len(BATCH)
@@ -135,8 +136,8 @@ fn global_attachments(module: &Module, id: GlobalId) -> Check {
                 "the !dbg of a definition must be one distinct DISubprogram"
             ),
             Some(_) => ensure!(
-                node_of(module, node, NodeKind::Subprogram).is_some_and(|it| !it.distinct),
-                "the !dbg of a declaration must be a DISubprogram that is not distinct"
+                node.link().and_then(|id| module.metadata.node(id)).is_some_and(|it| !it.distinct),
+                "the !dbg of a declaration cannot be distinct"
             ),
             None => ensure!(
                 node_of(module, node, NodeKind::GlobalVariableExpression).is_some(),

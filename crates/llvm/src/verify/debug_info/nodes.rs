@@ -1,7 +1,9 @@
 //! The rules within each kind of debug-info node.
 
+use foldwright_ir::MetadataId;
 use smallvec::SmallVec;
 
+use super::ancestors::Ancestors;
 use super::{links, node_of};
 use crate::module::{Field, Module, Node, NodeKind, dwarf};
 use crate::verify::Check;
@@ -12,6 +14,7 @@ pub(super) const ARTIFICIAL: u64 = 0x40;
 const VECTOR: u64 = 0x800;
 const STATIC_MEMBER: u64 = 0x1000;
 const BOTH_REFERENCES: u64 = 0x6000;
+const BOTH_WAYS_OF_PASSING: u64 = 0xC0_0000;
 const ALL_CALLS_DESCRIBED: u64 = 0x2000_0000;
 
 /// The hexadecimal digits of each kind of checksum: MD5, SHA-1 and SHA-256.
@@ -44,7 +47,7 @@ fn elements<'m>(module: &'m Module, node: &Node, name: &str) -> &'m [Field] {
     node.field(name).link().map_or(&[], |list| module.metadata.fields(list))
 }
 
-pub(super) fn check(module: &Module, node: &Node) -> Check {
+pub(super) fn check(module: &Module, id: MetadataId, node: &Node) -> Check {
     use NodeKind::*;
     links::check(module, node)?;
     let name = node.kind.schema().name;
@@ -82,7 +85,7 @@ pub(super) fn check(module: &Module, node: &Node) -> Check {
         SubroutineType => reference_flags(node)?,
         File => checksum(module, node)?,
         CompileUnit => compile_unit(module, node)?,
-        Subprogram => subprogram(module, node)?,
+        Subprogram => subprogram(module, id, node)?,
         Module => ensure!(has(node, "name"), "a {name} needs a name"),
         Macro => ensure!(
             has(node, "name") && matches!(number(node, "type"), 1 | 2),
@@ -155,9 +158,10 @@ fn has_fitting_tag(node: &Node) -> bool {
 }
 
 fn reference_flags(node: &Node) -> Check {
+    let flags = number(node, "flags");
     ensure!(
-        number(node, "flags") & BOTH_REFERENCES != BOTH_REFERENCES,
-        "the flags for both kinds of reference are set"
+        [BOTH_REFERENCES, BOTH_WAYS_OF_PASSING].iter().all(|&both| flags & both != both),
+        "two flags exclude each other"
     );
     Ok(())
 }
@@ -248,7 +252,20 @@ fn compile_unit(module: &Module, unit: &Node) -> Check {
     Ok(())
 }
 
-fn subprogram(module: &Module, node: &Node) -> Check {
+fn subprogram(module: &Module, id: MetadataId, node: &Node) -> Check {
+    let mut owners = Ancestors::default();
+    for retained in elements(module, node, "retainedNodes")
+        .iter()
+        .filter_map(|field| module.metadata.node(field.link()?))
+    {
+        let scope = retained.field("scope").link();
+        ensure!(
+            scope == Some(id)
+                || scope.and_then(|scope| owners.subprogram_of(&module.metadata, scope))
+                    == Some(id),
+            "a retained node belongs to another DISubprogram"
+        );
+    }
     reference_flags(node)?;
     ensure!(has(node, "file") || number(node, "line") == 0, "a line needs a file");
     if is_definition(node) {

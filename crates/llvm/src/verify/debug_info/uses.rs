@@ -6,6 +6,7 @@ use foldwright_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::ancestors::Ancestors;
 use super::{node_of, nodes, subprogram_of_function};
 use crate::module::{AttachmentKind, AttributeKind, Field, Module, Node, NodeKind, Slot, dwarf};
 use crate::verify::{Check, Place, VerifyError};
@@ -21,35 +22,6 @@ struct Checker<'a> {
     outermost_scopes: Ancestors,
     /// The variable that describes each parameter, by its number.
     parameters: FxHashMap<u64, MetadataId>,
-}
-
-/// The ends of chains of links, each link followed only once.
-#[derive(Default)]
-struct Ancestors(FxHashMap<MetadataId, Option<MetadataId>>);
-
-enum Step {
-    End(Option<MetadataId>),
-    Next(MetadataId),
-}
-
-impl Ancestors {
-    /// The end of the chain from `start`; none if it is a cycle.
-    fn find(&mut self, start: MetadataId, step: impl Fn(MetadataId) -> Step) -> Option<MetadataId> {
-        let (mut chain, mut cursor) = (Vec::new(), start);
-        let end = loop {
-            if let Some(&known) = self.0.get(&cursor) {
-                break known;
-            }
-            self.0.insert(cursor, None);
-            chain.push(cursor);
-            match step(cursor) {
-                Step::End(end) => break end,
-                Step::Next(next) => cursor = next,
-            }
-        };
-        self.0.extend(chain.into_iter().map(|link| (link, end)));
-        end
-    }
 }
 
 pub(in crate::verify) fn check_body(
@@ -142,13 +114,7 @@ impl<'a> Checker<'a> {
     }
 
     fn owner(&mut self, scope: Field) -> Option<MetadataId> {
-        let table = &self.module.metadata;
-        self.owners.find(scope.link()?, |id| match table.node(id) {
-            Some(node) if node.kind == NodeKind::Subprogram => Step::End(Some(id)),
-            node => {
-                node.and_then(|node| node.field("scope").link()).map_or(Step::End(None), Step::Next)
-            }
-        })
+        self.owners.subprogram_of(&self.module.metadata, scope.link()?)
     }
 
     fn location(&mut self, id: MetadataId) -> Check {
@@ -158,10 +124,7 @@ impl<'a> Checker<'a> {
         }
         let outermost = match location.field("inlinedAt").link() {
             None => location.field("scope").link(),
-            Some(call) => self.outermost_scopes.find(call, |id| {
-                let link = |name| table.node(id)?.field(name).link();
-                link("inlinedAt").map_or_else(|| Step::End(link("scope")), Step::Next)
-            }),
+            Some(call) => self.outermost_scopes.outermost_scope(table, call),
         };
         ensure!(
             outermost == self.subprogram
