@@ -17,6 +17,7 @@ mod walk;
 
 pub use linear::{Flattener, LinearForm, Term};
 pub use parse::{AffineReader, OperandNames};
+pub(crate) use table::gcd;
 pub use table::{
     AffineExpr, AffineMap, AffineTable, BinaryOp, Constraint, ExprKind, IntegerSet, MapData,
     SetData, Variable,

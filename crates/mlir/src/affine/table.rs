@@ -145,7 +145,7 @@ pub struct AffineTable {
 
 impl AffineTable {
     /// The expression with exactly this root, not simplified.
-    pub(super) fn intern(&self, kind: ExprKind) -> AffineExpr {
+    pub fn intern(&self, kind: ExprKind) -> AffineExpr {
         let is_match = |node: &Node| node.kind == kind;
         AffineExpr::new(self.nodes.intern_with(hash_of(&kind), is_match, || self.describe(kind)))
     }

@@ -12,6 +12,8 @@ use crate::dialects::{self, OpKind};
 static FOLDS: &[&[Fold]] = &[
     evaluate::FOLDS,
 
+    dialects::affine::FOLDS,
+
     dialects::builtin::folds::FOLDS,
 
 ];
@@ -19,6 +21,7 @@ static FOLDS: &[&[Fold]] = &[
 /// Tried after the rules.
 #[rustfmt::skip]
 static PATTERNS: &[&[Pattern]] = &[
+    dialects::affine::PATTERNS,
 
     dialects::func::folds::PATTERNS,
 

@@ -1,5 +1,6 @@
 //! The passes, and the registry that the command line finds them in.
 
+mod affine;
 mod canonicalize;
 mod options;
 mod pipeline;
@@ -14,7 +15,8 @@ use crate::dialects::OpKind;
 use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
 
 /// Every pass, by name.
-pub static PASSES: &[PassInfo] = &[canonicalize::PASS];
+pub static PASSES: &[PassInfo] =
+    &[affine::LOWER, affine::RAISE, affine::SIMPLIFY, canonicalize::PASS];
 
 /// One entry of [`PASSES`].
 pub struct PassInfo {

@@ -22,7 +22,7 @@ pub struct Application {
 impl Application {
     /// What an operation with one map or set applies.
     pub fn of(op: OpRef<'_>) -> Self {
-        Site::all(op)[0].read(op)
+        MapPlace::all(op)[0].read(op)
     }
 
     /// The value of a variable.
@@ -60,19 +60,19 @@ impl Application {
 
 /// Where an operation keeps one map or set, and its operands.
 #[derive(Clone)]
-pub struct Site {
+pub struct MapPlace {
     /// The name of the attribute.
     pub name: &'static str,
     pub operands: Range<usize>,
 }
 
-impl Site {
-    /// The sites of an operation, in the order of their operands. Those of a transfer end at the
+impl MapPlace {
+    /// The places of an operation, in the order of their operands. Those of a transfer end at the
     /// first attribute that is missing, which the verifier reports.
     pub fn all(op: OpRef<'_>) -> SmallVec<[Self; 3]> {
         let OpKind::Affine(kind) = op.kind() else { return SmallVec::new() };
         let from = |name, start| Self { name, operands: start..op.operands().len() };
-        let only = |site| std::iter::once(site).collect();
+        let only = |place| std::iter::once(place).collect();
         match kind {
             Affine::Apply | Affine::Min | Affine::Max => only(from(MAP, 0)),
             Affine::Load | Affine::VectorLoad | Affine::Prefetch => only(from(MAP, 1)),
@@ -110,7 +110,7 @@ impl Site {
     pub fn attr(&self, op: OpRef<'_>) -> Attr {
         op.property(self.name)
             .or_else(|| op.attribute(self.name))
-            .expect("a site has its attribute")
+            .expect("a place has its attribute")
     }
 
     /// The expressions and their operands.
@@ -137,7 +137,7 @@ impl Site {
     }
 
     /// Replaces the expressions and their operands. A set keeps the relation of each constraint.
-    /// The other sites of the operation may move.
+    /// The other places of the operation may move.
     pub fn write(&self, context: &MlirContext, body: &mut Body, op: Op, new: &Application) {
         let view = context.op(body, op);
         let attr = match self.constraints(view) {

@@ -6,7 +6,7 @@ use foldwright_ir::Type;
 use smallvec::SmallVec;
 
 use super::operands::{parse_variables, print_applied, result_count, verify_roles};
-use super::{Affine, CONDITION, FOR_BOUNDS, STEP, Site};
+use super::{Affine, CONDITION, FOR_BOUNDS, MapPlace, STEP};
 use crate::affine::Variable;
 use crate::dialects::OpKind;
 use crate::dialects::scf::{
@@ -83,10 +83,11 @@ pub(super) fn print_for(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     let (arguments, initial) = (op.region_arguments(0), op.group(2));
     printer.text(" ");
     printer.value(arguments[0]);
-    for ((site, before), (_, keyword)) in Site::all(op).iter().zip([" = ", " to "]).zip(BOUND_WORDS)
+    for ((place, before), (_, keyword)) in
+        MapPlace::all(op).iter().zip([" = ", " to "]).zip(BOUND_WORDS)
     {
         printer.text(before);
-        print_bound(printer, op, site, keyword);
+        print_bound(printer, op, place, keyword);
     }
     if let Some(step) = op.int_property(STEP).filter(|&step| step != 1) {
         printer.text(" step ");
@@ -102,19 +103,19 @@ pub(super) fn print_for(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     Print::region(0, body_style(op), print_trailing_attributes)
 }
 
-fn print_bound(printer: &mut Printer<'_>, op: OpRef<'_>, site: &Site, keyword: &str) {
-    let (table, bound) = (&op.context.affine, site.read(op));
+fn print_bound(printer: &mut Printer<'_>, op: OpRef<'_>, place: &MapPlace, keyword: &str) {
+    let (table, bound) = (&op.context.affine, place.read(op));
     let &[only] = &bound.exprs[..] else {
         printer.text(keyword);
         printer.text(" ");
-        return print_applied(printer, op, site);
+        return print_applied(printer, op, place);
     };
-    match (site.operands.len(), table.as_constant(only)) {
+    match (place.operands.len(), table.as_constant(only)) {
         (0, Some(number)) => printer.number(number),
         (1, _) if table.as_variable(only) == Some(Variable::Symbol(0)) => {
             printer.value(bound.symbols[0])
         }
-        _ => print_applied(printer, op, site),
+        _ => print_applied(printer, op, place),
     }
 }
 
@@ -133,10 +134,10 @@ pub(super) fn verify_for(check: &Check<'_>) -> Verdict {
         arguments.next() == Some(Type::INDEX),
         "expected body to have a single index argument for the induction variable"
     );
-    for (site, (name, _)) in Site::all(check.view).iter().zip(BOUND_WORDS) {
-        verify_roles(check, site)?;
+    for (place, (name, _)) in MapPlace::all(check.view).iter().zip(BOUND_WORDS) {
+        verify_roles(check, place)?;
         ensure!(
-            result_count(check.view, site) > 0,
+            result_count(check.view, place) > 0,
             "expected {name} bound map to have at least one result"
         );
     }
@@ -165,7 +166,7 @@ pub(super) fn parse_if(parser: &mut Parser<'_>) -> Parsed<Parse> {
 
 pub(super) fn print_if(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     printer.text(" ");
-    print_applied(printer, op, &Site::all(op)[0]);
+    print_applied(printer, op, &MapPlace::all(op)[0]);
     if op.result_types().len() > 0 {
         printer.arrow_types(op.result_types());
     }
@@ -190,7 +191,7 @@ pub(super) fn verify_if(check: &Check<'_>) -> Verdict {
         check.result_types().len() == 0 || check.entry(1).is_some(),
         "must have an else block if defining values"
     );
-    verify_roles(check, &Site::all(check.view)[0])
+    verify_roles(check, &MapPlace::all(check.view)[0])
 }
 
 pub(super) fn verify_yield(check: &Check<'_>) -> Verdict {

@@ -3,6 +3,7 @@
 mod access;
 mod application;
 mod control;
+mod folds;
 mod indices;
 mod operands;
 mod parallel;
@@ -10,10 +11,13 @@ mod roles;
 
 use foldwright_ir::Type;
 
-pub use self::application::{Application, Site};
+pub use self::application::{Application, MapPlace};
+pub use self::folds::folded_apply;
+pub(crate) use self::folds::{FOLDS, PATTERNS};
 pub use self::indices::{Basis, Extent};
-pub use self::parallel::{Reduction, bound_groups, reductions, steps};
+pub use self::parallel::{bound_groups, reductions, steps};
 pub use self::roles::{Role, Roles, argument_owner};
+use super::memref::PREFETCH_ATTRIBUTES;
 use super::{OpKind, operations};
 use crate::definition::TypeRule::{Any, Exactly, Is};
 use crate::definition::{AttrRule, Blocks, Group, Inherent, OpInfo, Traits, classes, many, one};
@@ -64,12 +68,7 @@ operations! {
         VectorStore "vector_store" => STORE;
         Prefetch "prefetch" => OpInfo::new(Traits::empty())
             .operands(&[MEMREF, INDICES])
-            .inherent(&[
-                Inherent::required(MAP, AttrRule::AffineMap),
-                Inherent::required(access::IS_WRITE, AttrRule::Bool),
-                Inherent::required(access::LOCALITY, AttrRule::Int(Type::I32)),
-                Inherent::required(access::IS_DATA, AttrRule::Bool),
-            ])
+            .inherent(MAP_AND_HINTS)
             .custom(access::parse_prefetch, access::print_prefetch)
             .verify(access::verify_prefetch);
         DmaStart "dma_start" => DMA.with(Traits::READS.union(Traits::WRITES));
@@ -94,6 +93,8 @@ const INDICES: Group = many(Exactly(Type::INDEX));
 const MEMREF: Group = one(Is(&classes::RANKED_MEMREF));
 const STATIC_BASIS: Inherent = Inherent::required(Basis::PROPERTY, AttrRule::DenseArray(Type::I64));
 const ONE_MAP: &[Inherent] = &[Inherent::required(MAP, AttrRule::AffineMap)];
+const MAP_AND_HINTS: &[Inherent] =
+    &[ONE_MAP[0], PREFETCH_ATTRIBUTES[0], PREFETCH_ATTRIBUTES[1], PREFETCH_ATTRIBUTES[2]];
 
 const ARITHMETIC: OpInfo =
     OpInfo::new(Traits::PURE).operands(&[INDICES]).results(&[INDEX]).inherent(ONE_MAP);

@@ -5,7 +5,7 @@ use foldwright_ir::{Type, Value};
 use smallvec::SmallVec;
 
 use super::application::variable_counts;
-use super::{Application, MAP, Role, Site};
+use super::{Application, MAP, MapPlace, Role};
 use crate::affine::{AffineExpr, AffineMap, AffineReader, OperandNames, Variable};
 use crate::model::{Attr, AttrData, OpRef};
 use crate::text::{Operands, Parse, Parsed, Parser, Print, Printer};
@@ -30,10 +30,10 @@ fn parse_symbols(parser: &mut Parser<'_>) -> Parsed<Operands> {
 }
 
 /// Prints `#map(%dims)[%symbols]`.
-pub(super) fn print_applied(printer: &mut Printer<'_>, op: OpRef<'_>, site: &Site) {
-    let attr = site.attr(op);
+pub(super) fn print_applied(printer: &mut Printer<'_>, op: OpRef<'_>, place: &MapPlace) {
+    let attr = place.attr(op);
     let (dims, symbols) =
-        op.operands()[site.operands.clone()].split_at(variable_counts(op.context, attr).0);
+        op.operands()[place.operands.clone()].split_at(variable_counts(op.context, attr).0);
     printer.attr(attr);
     printer.text("(");
     printer.values(dims);
@@ -75,13 +75,13 @@ pub(super) fn print_inline(printer: &mut Printer<'_>, applied: &Application, exp
     });
 }
 
-/// Checks that a site has one operand for each variable, and gives the dimensions and the symbols.
+/// Checks that a place has one operand for each variable, and gives the dimensions and the symbols.
 pub(super) fn verify_count<'a>(
     check: &Check<'a>,
-    site: &Site,
+    place: &MapPlace,
 ) -> Result<(&'a [Value], &'a [Value]), String> {
-    let (dims, symbols) = variable_counts(check.context, site.attr(check.view));
-    match check.operands().get(site.operands.clone()) {
+    let (dims, symbols) = variable_counts(check.context, place.attr(check.view));
+    match check.operands().get(place.operands.clone()) {
         Some(operands) if operands.len() == dims + symbols => Ok(operands.split_at(dims)),
         _ => Err("operand count and affine map dimension and symbol count must match".to_owned()),
     }
@@ -91,9 +91,9 @@ fn role_of(check: &Check<'_>, value: Value) -> Role {
     check.affine_roles.borrow_mut().possible(check.view, check.affine_scope, value)
 }
 
-/// Checks that each operand of a site may stand for its variable.
-pub(super) fn verify_roles(check: &Check<'_>, site: &Site) -> Verdict {
-    let (dims, symbols) = verify_count(check, site)?;
+/// Checks that each operand of a place may stand for its variable.
+pub(super) fn verify_roles(check: &Check<'_>, place: &MapPlace) -> Verdict {
+    let (dims, symbols) = verify_count(check, place)?;
     verify_dims(check, dims)?;
     ensure!(
         symbols.iter().all(|&it| role_of(check, it) == Role::Symbol),
@@ -111,9 +111,9 @@ pub(super) fn verify_dims(check: &Check<'_>, values: &[Value]) -> Verdict {
     Ok(())
 }
 
-/// The number of results of a site's map.
-pub(super) fn result_count(op: OpRef<'_>, site: &Site) -> usize {
-    op.context.as_map(site.attr(op)).map_or(0, |map| op.context.affine.map_data(map).results.len())
+/// The number of results of a place's map.
+pub(super) fn result_count(op: OpRef<'_>, place: &MapPlace) -> usize {
+    op.context.as_map(place.attr(op)).map_or(0, |map| op.context.affine.map_data(map).results.len())
 }
 
 fn parse_arithmetic(
@@ -146,16 +146,16 @@ pub(super) fn parse_extremum(parser: &mut Parser<'_>) -> Parsed<Parse> {
 
 pub(super) fn print_arithmetic(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     printer.text(" ");
-    print_applied(printer, op, &Site::all(op)[0]);
+    print_applied(printer, op, &MapPlace::all(op)[0]);
     printer.entries(" ", op.attributes());
     Print::Done
 }
 
 /// Any index will do as an operand, except a dimension in the place of a symbol.
 pub(super) fn verify_apply(check: &Check<'_>) -> Verdict {
-    let site = &Site::all(check.view)[0];
-    let (_, symbols) = verify_count(check, site)?;
-    ensure!(result_count(check.view, site) == 1, "mapping must produce one value");
+    let place = &MapPlace::all(check.view)[0];
+    let (_, symbols) = verify_count(check, place)?;
+    ensure!(result_count(check.view, place) == 1, "mapping must produce one value");
     ensure!(
         symbols.iter().all(|&it| role_of(check, it) != Role::Dim),
         "dimensional operand cannot be used as a symbol"
@@ -164,8 +164,8 @@ pub(super) fn verify_apply(check: &Check<'_>) -> Verdict {
 }
 
 pub(super) fn verify_extremum(check: &Check<'_>) -> Verdict {
-    let site = &Site::all(check.view)[0];
-    verify_count(check, site)?;
-    ensure!(result_count(check.view, site) > 0, "affine map expect at least one result");
+    let place = &MapPlace::all(check.view)[0];
+    verify_count(check, place)?;
+    ensure!(result_count(check.view, place) > 0, "affine map expect at least one result");
     Ok(())
 }

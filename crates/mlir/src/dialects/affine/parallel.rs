@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::control::{BOUND_WORDS, body_style};
 use super::operands::{parse_inline, print_inline, result_count, verify_roles};
-use super::{Application, Site};
+use super::{Application, MapPlace};
 use crate::affine::{AffineExpr, Variable};
 use crate::definition::{AttrRule, Inherent};
+use crate::dialects::memref::ATOMIC_KINDS;
 use crate::dialects::scf::{parse_trailing_attributes, print_trailing_attributes};
 use crate::model::{Attr, AttrData, MlirContext, OpRef, Scalar, TypeData};
 use crate::text::{Argument, Parse, Parsed, Parser, Print, Printer};
@@ -30,53 +31,16 @@ pub(super) const INHERENT: &[Inherent] = &[
     Inherent::required(REDUCTIONS, AttrRule::Any),
 ];
 
-/// How the values that the iterations yield are combined.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Reduction {
-    AddF,
-    AddI,
-    AndI,
-    Assign,
-    MaximumF,
-    MaxNumF,
-    MaxS,
-    MaxU,
-    MinimumF,
-    MinNumF,
-    MinS,
-    MinU,
-    MulF,
-    MulI,
-    OrI,
-    XorI,
-}
-
-impl Reduction {
-    /// In the order of their numbers.
-    const ALL: [Self; 16] = {
-        use Reduction::*;
-        [
-            AddF, AddI, AndI, Assign, MaximumF, MaxNumF, MaxS, MaxU, MinimumF, MinNumF, MinS, MinU,
-            MulF, MulI, OrI, XorI,
-        ]
-    };
-
-    /// The name in the custom form.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_ascii_lowercase()
-    }
-
-    fn accepts(self, context: &MlirContext, ty: Type) -> bool {
-        let has_sign = |wanted| matches!(*context.type_data(ty), TypeData::Integer { signed, .. } if signed == wanted);
-        match self {
-            Self::Assign => true,
-            Self::AddF | Self::MulF | Self::MaximumF | Self::MinimumF => ty.is_float(),
-            Self::AddI | Self::MulI | Self::AndI | Self::OrI => context.integer_width(ty).is_some(),
-            Self::MaxS | Self::MinS => has_sign(true),
-            Self::MaxU | Self::MinU => has_sign(false),
-            // MLIR has numbers for these, and lets no result use them.
-            Self::MaxNumF | Self::MinNumF | Self::XorI => false,
-        }
+/// Whether a result of type `ty` may be reduced in this way.
+fn is_reducible(context: &MlirContext, reduction: &str, ty: Type) -> bool {
+    let has_sign = |wanted| matches!(*context.type_data(ty), TypeData::Integer { signed, .. } if signed == wanted);
+    match reduction {
+        "assign" => true,
+        "addf" | "mulf" | "maximumf" | "minimumf" => ty.is_float(),
+        "addi" | "muli" | "andi" | "ori" => context.integer_width(ty).is_some(),
+        "maxs" | "mins" => has_sign(true),
+        "maxu" | "minu" => has_sign(false),
+        _ => false,
     }
 }
 
@@ -96,8 +60,8 @@ pub fn steps(op: OpRef<'_>) -> Vec<i64> {
 }
 
 /// The reduction of each result.
-pub fn reductions(op: OpRef<'_>) -> Vec<Reduction> {
-    let known = |number| Reduction::ALL.get(usize::try_from(number).ok()?).copied();
+pub fn reductions(op: OpRef<'_>) -> Vec<&'static str> {
+    let known = |number| ATOMIC_KINDS.get(usize::try_from(number).ok()?).copied();
     numbers(op, REDUCTIONS).unwrap_or_default().into_iter().map_while(known).collect()
 }
 
@@ -168,7 +132,7 @@ pub(super) fn parse(parser: &mut Parser<'_>) -> Parsed<Parse> {
 
 fn parse_reduction(parser: &mut Parser<'_>) -> Parsed<i64> {
     let (start, name) = (parser.offset(), parser.string()?);
-    match Reduction::ALL.iter().position(|reduction| reduction.name().as_bytes() == &*name) {
+    match ATOMIC_KINDS.iter().position(|reduction| reduction.as_bytes() == &*name) {
         Some(number) => Ok(number as i64),
         None => {
             parser.error_at(start, format!("invalid reduction value: \"{}\"", name.escape_ascii()))
@@ -225,8 +189,8 @@ fn parse_bounds(parser: &mut Parser<'_>, side: usize) -> Parsed<()> {
 pub(super) fn print(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     printer.text(" (");
     printer.values(op.region_arguments(0));
-    for (side, site) in Site::all(op).iter().enumerate() {
-        let bounds = site.read(op);
+    for (side, place) in MapPlace::all(op).iter().enumerate() {
+        let bounds = place.read(op);
         printer.text([") = (", ") to ("][side]);
         printer.list(bound_groups(op, side, &bounds), |printer, group| {
             if group.len() == 1 {
@@ -244,9 +208,8 @@ pub(super) fn print(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     }
     if op.result_types().len() > 0 {
         printer.text(") reduce (");
-        printer.list(reductions(op), |printer, reduction| {
-            printer.text(&format!("\"{}\"", reduction.name()))
-        });
+        printer
+            .list(reductions(op), |printer, reduction| printer.text(&format!("\"{reduction}\"")));
         printer.text(") -> (");
         printer.types(op.result_types());
     }
@@ -255,7 +218,7 @@ pub(super) fn print(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
 }
 
 pub(super) fn verify(check: &Check<'_>) -> Verdict {
-    let (op, sites, counters) = (check.view, Site::all(check.view), check.region_arguments(0));
+    let (op, places, counters) = (check.view, MapPlace::all(check.view), check.region_arguments(0));
     ensure!(
         check.types(counters).all(|ty| ty == Type::INDEX),
         "expects its counters to be of index type"
@@ -263,18 +226,18 @@ pub(super) fn verify(check: &Check<'_>) -> Verdict {
     let mismatch =
         "the number of region arguments, of map groups for each bound and of steps must all match";
     ensure!(numbers(op, STEPS).is_some_and(|steps| steps.len() == counters.len()), "{mismatch}");
-    for (side, site) in sites.iter().enumerate() {
+    for (side, place) in places.iter().enumerate() {
         let (sizes, name) = (group_sizes(op, side).ok_or(mismatch)?, BOUND_WORDS[side].0);
         ensure!(!sizes.contains(&0), "expected {name} bound map to have at least one result");
         let total: usize = sizes.iter().sum();
         ensure!(
-            total == result_count(op, site),
+            total == result_count(op, place),
             "expected {name} bounds map to have {total} results"
         );
-        verify_roles(check, site)?;
+        verify_roles(check, place)?;
     }
     ensure!(
-        sites[1].operands.end == check.operands().len(),
+        places[1].operands.end == check.operands().len(),
         "has more operands than its bounds take"
     );
     let (kinds, results) = (reductions(op), check.result_types());
@@ -282,7 +245,7 @@ pub(super) fn verify(check: &Check<'_>) -> Verdict {
     ensure!(given == Some(results.len()), "a reduction must be specified for each output");
     ensure!(kinds.len() == results.len(), "invalid reduction attribute");
     ensure!(
-        kinds.iter().zip(results).all(|(kind, ty)| kind.accepts(check.context, ty)),
+        kinds.iter().zip(results).all(|(kind, ty)| is_reducible(check.context, kind, ty)),
         "result type cannot match reduction attribute"
     );
     Ok(())

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Affine;
 use crate::definition::Traits;
-use crate::dialects::OpKind;
+use crate::dialects::{MemRefOp, OpKind};
 use crate::model::{DYNAMIC, OpRef};
 
 /// How many values a fold may look at, and how many casts `memref.dim` is followed through.
@@ -107,7 +107,7 @@ impl Roles {
             return Ok(role);
         }
         let op = user.at(op);
-        if op.name() == b"memref.dim"
+        if op.kind() == MemRefOp::Dim
             || (self.doubtful_scope.is_some() && op.name() == b"tensor.dim")
         {
             return self.size_rule(op);
@@ -188,11 +188,11 @@ fn is_counter(user: OpRef<'_>, value: Value) -> bool {
 fn size_operand<'a>(user: OpRef<'a>, memref: Value, position: i64) -> Option<&'a [Value]> {
     let maker_of = |value| Some(user.at(user.body.defining_op(value)?));
     let through_cast =
-        |op: &OpRef<'a>| (op.name() == b"memref.cast").then(|| maker_of(op.operand(0)))?;
+        |op: &OpRef<'a>| (op.kind() == MemRefOp::Cast).then(|| maker_of(op.operand(0)))?;
     let maker = std::iter::successors(maker_of(memref), through_cast).take(SEARCH_LIMIT).last()?;
-    let sizes = match maker.name() {
-        b"memref.alloc" => maker.group(0),
-        b"memref.view" | b"memref.subview" => maker.group(2),
+    let sizes = match maker.kind() {
+        OpKind::MemRefOp(MemRefOp::Alloc) => maker.group(0),
+        OpKind::MemRefOp(MemRefOp::View | MemRefOp::SubView) => maker.group(2),
         _ => return None,
     };
     let shape = user.context.shape(maker.result_type())?;
