@@ -27,7 +27,7 @@ fn is_evaluated(kind: OpKind) -> bool {
 
 /// Whether `constant` is `#ub.poison`.
 pub(crate) fn is_poison(context: &MlirContext, constant: Attr) -> bool {
-    matches!(*context.attr_data(constant), AttrData::Opaque { dialect, .. } if context.text(dialect) == b"ub")
+    matches!(*context.attr_data(constant), AttrData::Opaque { foreign, .. } if context.text(foreign.dialect) == b"ub")
 }
 
 /// The evaluator's form of a number.
