@@ -166,18 +166,29 @@ impl Scope<'_> {
     }
 
     fn is_removable_call(&self, body: &Body, call: Op) -> bool {
+        match self.module.callee(body, call) {
+            Some(callee) if callee.is_intrinsic() => self.is_removable_intrinsic(body, call),
+            Some(_) if body.first_result(call).is_some() => {
+                self.allocation(body, call).is_some()
+                    || self.evaluate_math_call(body, call).is_some()
+            }
+            Some(_) => {
+                let is_nothing = |pointer| {
+                    self.context.is_zero(pointer) || self.context.is_undef_or_poison(pointer)
+                };
+                is_nothing(body.operand(call, 0))
+                    && self.deallocation(body, call).is_some_and(|(_, it)| is_nothing(it))
+            }
+            None => false,
+        }
+    }
+
+    fn is_removable_intrinsic(&self, body: &Body, call: Op) -> bool {
         let calls = |name| self.module.calls_intrinsic(body, call, name);
         if calls("llvm.experimental.guard") {
             return body.operand(call, 0) == Value::TRUE;
         }
-        let frees_nothing = |(_, pointer)| {
-            self.context.is_zero(pointer) || self.context.is_undef_or_poison(pointer)
-        };
-        REMOVABLE_INTRINSICS.into_iter().any(calls)
-            || self.is_quiet_constrained(body, call)
-            || self.allocation(body, call).is_some()
-            || self.deallocation(body, call).is_some_and(frees_nothing)
-            || self.evaluate_math_call(body, call).is_some()
+        REMOVABLE_INTRINSICS.into_iter().any(calls) || self.is_quiet_constrained(body, call)
     }
 
     /// Whether an instruction that reads no memory may run where the program would not have run

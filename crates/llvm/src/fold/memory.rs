@@ -1,6 +1,6 @@
 //! Loads from constants, and calls of the library on constants.
 
-use foldwright_ir::{Body, Op, Value};
+use foldwright_ir::{Body, ConstantKind, Op, Value};
 use foldwright_rewrite::eval::{self, Lane, LaneType, Mode, Operation};
 use foldwright_rewrite::{Facts, Host};
 use smallvec::SmallVec;
@@ -16,6 +16,17 @@ pub(super) fn load_from_constant(scope: Scope<'_>, facts: &Facts<'_>, load: Op) 
 /// `call @cos(0.0) --> 1.0`
 pub(super) fn math_of_constants(scope: Scope<'_>, facts: &Facts<'_>, call: Op) -> Option<Value> {
     scope.evaluate_math_call(facts.body, call)
+}
+
+/// `is.constant(3) --> true`. Of anything else, later passes may still find that it is.
+pub(super) fn is_constant_number(scope: Scope<'_>, facts: &Facts<'_>, call: Op) -> Option<Value> {
+    use ConstantKind::{Float, Int, Zero};
+    let is_number = matches!(
+        scope.context.constant_kind(facts.body.operand(call, 0))?,
+        Int(_) | Float(_) | Zero
+    );
+    (is_number && scope.module.calls_intrinsic(facts.body, call, "llvm.is.constant"))
+        .then_some(Value::TRUE)
 }
 
 impl Scope<'_> {

@@ -51,6 +51,7 @@ static AFTER_RULES: &[Fold<Simplifier>] = &[
     ),
     fold!(addresses::compared_addresses, ICmp),
     fold!(memory::load_from_constant, Load),
+    fold!(memory::is_constant_number, Call),
     fold!(memory::math_of_constants, Call),
     fold!(aggregates::rebuilt_aggregate, InsertValue),
     fold!(aggregates::extract_inserted_value, ExtractValue),

@@ -15,14 +15,22 @@ fn has_bundles(editor: &Editor<'_, '_>, assume: Op) -> bool {
 }
 
 /// `assume(c)` --> nothing, where a branch or an earlier assumption has settled `c`.
-pub(super) fn known_assumption(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn known_assumption(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let is_known = editor.facts().truth(editor.body.operand(op, 0))?;
     editor.body.set_operand(op, 0, is_known.into());
     Some(Change::Updated)
 }
 
 /// `assume(a && b)` --> `assume(a); assume(b)`, and `assume(!(a || b))` likewise.
-pub(super) fn split_assumption(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn split_assumption(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let condition = facts.body.operand(op, 0);
     // Shared halves would double the assumptions at each level.
@@ -40,13 +48,21 @@ pub(super) fn split_assumption(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op
 }
 
 /// `p = load ...; assume(p != null)` --> `p = load ..., !nonnull, !noundef`.
-pub(super) fn assumption_to_load_metadata(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn assumption_to_load_metadata(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let body = &*editor.body;
     let test = editor.facts().comparison(body.operand(op, 0))?;
-    let load = body.defined_by(test.left, Opcode::Load).filter(|_| body.ty(test.left).is_pointer())?;
+    let load =
+        body.defined_by(test.left, Opcode::Load).filter(|_| body.ty(test.left).is_pointer())?;
     let ends_the_run = |&later: &Op| later == op || !scope.falls_through(body, later);
     let is_sure_to_follow = body.ops_after(load).take(MOST_BETWEEN).find(ends_the_run) == Some(op);
-    if test.predicate != IntPredicate::Ne || !scope.context.is_zero(test.right) || !is_sure_to_follow {
+    if test.predicate != IntPredicate::Ne
+        || !scope.context.is_zero(test.right)
+        || !is_sure_to_follow
+    {
         return None;
     }
     let empty = scope.module.metadata.tuple([]);

@@ -10,23 +10,37 @@ use crate::Scope;
 pub(super) fn test_membership(editor: &mut Editor<'_, '_>, value: Value, range: &Range) -> Value {
     let ty = editor.body.ty(value);
     if range.is_empty() || range.is_full() {
-        return editor.int(editor.host.with_scalar(ty, foldwright_ir::Type::I1), Int::from_bool(range.is_full()));
+        return editor.int(
+            editor.host.with_scalar(ty, foldwright_ir::Type::I1),
+            Int::from_bool(range.is_full()),
+        );
     }
     let (predicate, bound, offset) = range.as_comparison();
-    let moved = if offset.is_zero() { value } else { editor.binary_with(Opcode::Add, value, offset) };
+    let moved =
+        if offset.is_zero() { value } else { editor.binary_with(Opcode::Add, value, offset) };
     let bound = editor.int(ty, bound);
     editor.compare(predicate, moved, bound)
 }
 
-fn compare_instead(editor: &mut Editor<'_, '_>, predicate: IntPredicate, value: Value, bound: Int) -> Change {
+fn compare_instead(
+    editor: &mut Editor<'_, '_>,
+    predicate: IntPredicate,
+    value: Value,
+    bound: Int,
+) -> Change {
     let operands = [value, editor.int(editor.body.ty(value), bound)];
     editor.rewrite_as(NewOp::new(Opcode::ICmp, &operands).predicate(Predicate::Int(predicate)))
 }
 
 /// `icmp ult x, 1` --> `icmp eq x, 0`, wherever all but one possible value gives the same answer.
-pub(super) fn bound_to_equality(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn bound_to_equality(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
-    let comparison = facts.comparison(facts.body.result(op)).filter(|it| !it.predicate.is_equality())?;
+    let comparison =
+        facts.comparison(facts.body.result(op)).filter(|it| !it.predicate.is_equality())?;
     let accepted = Range::exact_region(comparison.predicate, &facts.int(comparison.right)?);
     // A test of the sign is as simple as an equality, and rules turn some equalities into it.
     let ends = [accepted.lower(), accepted.upper()];
@@ -43,12 +57,22 @@ pub(super) fn bound_to_equality(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: O
 }
 
 /// `icmp eq x, 4` --> `icmp ne x, 0` where `x` is one or the other.
-pub(super) fn compare_single_bit_with_zero(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn compare_single_bit_with_zero(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
-    let comparison = facts.comparison(facts.body.result(op)).filter(|it| it.predicate.is_equality())?;
+    let comparison =
+        facts.comparison(facts.body.result(op)).filter(|it| it.predicate.is_equality())?;
     let bit = facts.int(comparison.right).filter(Int::is_power_of_two)?;
     (facts.known_bits(comparison.left).unsigned_max() == bit).then_some(())?;
-    Some(compare_instead(editor, comparison.predicate.inverted(), comparison.left, Int::zero(bit.width())))
+    Some(compare_instead(
+        editor,
+        comparison.predicate.inverted(),
+        comparison.left,
+        Int::zero(bit.width()),
+    ))
 }
 
 /// `icmp ult (add x, 5), 5` --> `icmp ugt x, -6`; where the sum is needed, it is tested by `ult`.
@@ -57,12 +81,17 @@ pub(super) fn bound_of_sum(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     let comparison = facts.comparison(facts.body.result(op))?;
     let (value, range) = facts.region(comparison).filter(|(value, _)| *value != comparison.left)?;
     let needs_sum = !range.as_comparison().2.is_zero();
-    let may_move_sum = comparison.predicate == IntPredicate::Ugt && editor.body.has_one_use(comparison.left);
+    let may_move_sum =
+        comparison.predicate == IntPredicate::Ugt && editor.body.has_one_use(comparison.left);
     (!needs_sum || may_move_sum).then(|| Change::Replace(test_membership(editor, value, &range)))
 }
 
 /// `icmp slt x, y` --> `icmp samesign ult x, y` where both are known to have one sign.
-pub(super) fn compare_same_signs(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn compare_same_signs(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let comparison = facts.comparison(facts.body.result(op))?;
     let predicate = comparison.predicate;
@@ -91,6 +120,7 @@ pub(super) fn merge_bounds(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     let ((value, first), (other, second)) = (region(halves[0])?, region(halves[1])?);
     let merge = if conjunction { Range::exact_intersect } else { Range::exact_union };
     let merged = (value == other).then(|| merge(&first, &second))??;
-    let is_no_larger = merged.as_comparison().2.is_zero() || halves.iter().any(|&it| editor.body.has_one_use(it));
+    let is_no_larger =
+        merged.as_comparison().2.is_zero() || halves.iter().any(|&it| editor.body.has_one_use(it));
     is_no_larger.then(|| Change::Replace(test_membership(editor, value, &merged)))
 }

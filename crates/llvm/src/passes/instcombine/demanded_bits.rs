@@ -31,7 +31,11 @@ enum New {
 }
 
 /// `and (or x, 0xF0), 0x0F` --> `and x, 0x0F`, and an operation whose bits are all known.
-pub(super) fn drop_unused_bits(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn drop_unused_bits(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let (ty, result) = (facts.body.result_type(op), facts.body.result(op));
     let all = Int::all_ones(facts.width(result).filter(|&width| width <= WIDEST)?);
@@ -164,10 +168,13 @@ fn demands(facts: &Facts<'_>, op: Op, demanded: &Int) -> Option<SmallVec<[(usize
     let (opcode, flags) = (body.opcode(op), body.flags(op));
     let known = |index| -> KnownBits { facts.known_bits(body.operand(op, index)) };
     let source_width = || facts.width(body.operand(op, 0)).filter(|&width| width <= WIDEST);
-    let amount = || Some(facts.int(body.operand(op, 1))?.to_u32_saturating()).filter(|&it| it < width);
+    let amount =
+        || Some(facts.int(body.operand(op, 1))?.to_u32_saturating()).filter(|&it| it < width);
     let only = match opcode {
         // Only one side may lean on what is known of the other, since either may change.
-        Opcode::And => return Some(smallvec![(1, demanded.clone()), (0, demanded & !known(1).zero)]),
+        Opcode::And => {
+            return Some(smallvec![(1, demanded.clone()), (0, demanded & !known(1).zero)]);
+        }
         Opcode::Or => return Some(smallvec![(1, demanded.clone()), (0, demanded & !known(1).one)]),
         Opcode::Xor => return Some(smallvec![(1, demanded.clone()), (0, demanded.clone())]),
         Opcode::Select => return Some(smallvec![(1, demanded.clone()), (2, demanded.clone())]),
@@ -182,7 +189,11 @@ fn demands(facts: &Facts<'_>, op: Op, demanded: &Int) -> Option<SmallVec<[(usize
             if needs_sign { narrow.with_bit(narrow.width() - 1, true) } else { narrow }
         }
         Opcode::Shl => {
-            let promised = if flags.is_empty() { 0 } else { amount()? + u32::from(flags.contains(Flags::NSW)) };
+            let promised = if flags.is_empty() {
+                0
+            } else {
+                amount()? + u32::from(flags.contains(Flags::NSW))
+            };
             demanded.lshr(amount()?) | Int::high_bits(width, promised)
         }
         Opcode::LShr | Opcode::AShr => {

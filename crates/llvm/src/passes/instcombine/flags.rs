@@ -38,17 +38,27 @@ fn holds(facts: &Facts<'_>, op: Op, flag: Flags) -> bool {
         }
         (Opcode::Shl, Flags::NUW) => most_shifted() <= facts.known_bits(left).min_leading_zeros(),
         (Opcode::Shl, _) => most_shifted() < facts.sign_bits(left),
-        (Opcode::LShr | Opcode::AShr, _) => most_shifted() <= facts.known_bits(left).min_trailing_zeros(),
-        (Opcode::Or, _) => (facts.known_bits(right()).zero | facts.known_bits(left).zero).is_all_ones(),
+        (Opcode::LShr | Opcode::AShr, _) => {
+            most_shifted() <= facts.known_bits(left).min_trailing_zeros()
+        }
+        (Opcode::Or, _) => {
+            (facts.known_bits(right()).zero | facts.known_bits(left).zero).is_all_ones()
+        }
         (Opcode::ZExt | Opcode::UiToFp, _) => facts.is_non_negative(left),
-        (Opcode::Trunc, Flags::NUW) => bits_cut() <= Some(facts.known_bits(left).min_leading_zeros()),
+        (Opcode::Trunc, Flags::NUW) => {
+            bits_cut() <= Some(facts.known_bits(left).min_leading_zeros())
+        }
         (Opcode::Trunc, _) => bits_cut() < Some(facts.sign_bits(left)),
         _ => false,
     }
 }
 
 /// `ctpop(x)` --> `range(i32 0, 33) ctpop(x)`: bits alone cannot say that a count is at most 32.
-pub(super) fn state_range_of_count(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn state_range_of_count(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, module) = (&*editor.body, scope.module);
     let site = body.call_site(op)?;
     if module.attributes.at(site.attributes, Slot::Result).has(AttributeKind::Range) {

@@ -29,7 +29,11 @@ fn operand_to_freeze(facts: &Facts<'_>, op: Op) -> Option<Option<Value>> {
 }
 
 /// `freeze (op a, b)` --> `op (freeze a), b` when only `a` may be poison.
-pub(super) fn push_freeze(scope: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op) -> Option<Change> {
+pub(super) fn push_freeze(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    freeze: Op,
+) -> Option<Change> {
     let result = editor.body.operand(freeze, 0);
     let source = editor.body.defining_op(result).filter(|_| editor.body.has_one_use(result))?;
     // What a branch between the two has shown need not hold where the operation is.
@@ -53,7 +57,8 @@ pub(super) fn push_freeze(scope: Scope<'_>, editor: &mut Editor<'_, '_>, freeze:
 
 /// Builds a freeze that is named after its operand.
 pub(super) fn freeze_at(editor: &mut Editor<'_, '_>, position: Position, value: Value) -> Value {
-    let frozen = editor.build_at(position, NewOp::new(Opcode::Freeze, &[value]), editor.body.ty(value));
+    let frozen =
+        editor.build_at(position, NewOp::new(Opcode::Freeze, &[value]), editor.body.ty(value));
     editor.body.derive_name(frozen, value, ".fr");
     frozen
 }
@@ -65,9 +70,9 @@ fn earliest_place(body: &Body, value: Value) -> Option<Op> {
         if body.opcode(first).is_pad() { body.next_op(first) } else { Some(first) }
     };
     match body.definition(value) {
-        Definition::Argument(entry) => body.block_ops(entry).find(|&op| {
-            body.opcode(op) != Opcode::Alloca || !body.operand(op, 0).is_constant()
-        }),
+        Definition::Argument(entry) => body
+            .block_ops(entry)
+            .find(|&op| body.opcode(op) != Opcode::Alloca || !body.operand(op, 0).is_constant()),
         Definition::Result(op) => match body.opcode(op) {
             Opcode::Phi => first_ordinary(body.block_of(op)),
             Opcode::Invoke => first_ordinary(body.op_blocks(op)[0]),
@@ -78,7 +83,11 @@ fn earliest_place(body: &Body, value: Value) -> Option<Op> {
 }
 
 /// `use(x) ... freeze x` --> `f = freeze x; use(f)`, with the freeze just after `x` is defined.
-pub(super) fn share_freeze(_: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op) -> Option<Change> {
+pub(super) fn share_freeze(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    freeze: Op,
+) -> Option<Change> {
     let (body, tree) = (&*editor.body, editor.surroundings.dominators?);
     let (value, frozen) = (body.operand(freeze, 0), body.result(freeze));
     let place = (body.use_count(value) > 1).then(|| earliest_place(body, value))??;
@@ -88,7 +97,8 @@ pub(super) fn share_freeze(_: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op
         let reader = body.use_block(each);
         each.user != freeze && tree.is_reachable(reader) && tree.dominates(block, reader)
     };
-    if !tree.is_available(body, value, place) || !body.uses(value).any(|each| is_served(body, each)) {
+    if !tree.is_available(body, value, place) || !body.uses(value).any(|each| is_served(body, each))
+    {
         return None;
     }
     editor.body.place(freeze, Position::Before(place));
@@ -98,7 +108,11 @@ pub(super) fn share_freeze(_: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op
 
 /// `freeze undef` --> the constant that all its users like best, and `freeze <1, poison>` -->
 /// `<1, 1>`.
-pub(super) fn choose_frozen_constant(scope: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op) -> Option<Change> {
+pub(super) fn choose_frozen_constant(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    freeze: Op,
+) -> Option<Change> {
     let (body, context) = (&*editor.body, scope.context);
     let (constant, frozen) = (body.operand(freeze, 0), body.result(freeze));
     if !context.is_undef_or_poison(constant) {
@@ -117,7 +131,11 @@ pub(super) fn choose_frozen_constant(scope: Scope<'_>, editor: &mut Editor<'_, '
 }
 
 /// A constant that `freeze` may give for `constant`, if one is plain to see.
-pub(super) fn defined_version(scope: Scope<'_>, facts: &Facts<'_>, constant: Value) -> Option<Value> {
+pub(super) fn defined_version(
+    scope: Scope<'_>,
+    facts: &Facts<'_>,
+    constant: Value,
+) -> Option<Value> {
     let context = scope.context;
     let ty = context.constant(constant)?.ty;
     let scalar = context.scalar(ty);
@@ -128,7 +146,13 @@ pub(super) fn defined_version(scope: Scope<'_>, facts: &Facts<'_>, constant: Val
         return Some(context.zero(ty));
     }
     let mut lanes = scope.elements_of(constant).filter(|_| scalar != ty)?;
-    let filler = *lanes.iter().find(|&&lane| !context.is_undef_or_poison(lane)).unwrap_or(&context.zero(scalar));
-    lanes.iter_mut().filter(|lane| context.is_undef_or_poison(**lane)).for_each(|lane| *lane = filler);
+    let filler = *lanes
+        .iter()
+        .find(|&&lane| !context.is_undef_or_poison(lane))
+        .unwrap_or(&context.zero(scalar));
+    lanes
+        .iter_mut()
+        .filter(|lane| context.is_undef_or_poison(**lane))
+        .for_each(|lane| *lane = filler);
     lanes.iter().all(|&lane| facts.is_well_defined(lane)).then(|| context.aggregate(ty, &lanes))
 }

@@ -14,7 +14,8 @@ const MOST_EXAMINED: usize = 32;
 /// give poison only when the phi is poison.
 fn trip(facts: &Facts<'_>, phi: Op, next: Value) -> Option<SmallVec<[Op; 4]>> {
     let body = facts.body;
-    let (mut ops, mut pending): (SmallVec<[Op; 4]>, SmallVec<[Value; 8]>) = (smallvec![], smallvec![next]);
+    let (mut ops, mut pending): (SmallVec<[Op; 4]>, SmallVec<[Value; 8]>) =
+        (smallvec![], smallvec![next]);
     while let Some(value) = pending.pop() {
         let source = facts.definition(value);
         let is_known = source.is_some_and(|op| op == phi || ops.contains(&op));
@@ -33,11 +34,17 @@ fn trip(facts: &Facts<'_>, phi: Op, next: Value) -> Option<SmallVec<[Op; 4]>> {
 
 /// `freeze (phi [0, a], [x, b])` --> `phi [0, a], [freeze x, b]`, and
 /// `freeze (i = phi [x, entry], [i + 1, loop])` --> `i = phi [freeze x, entry], [i + 1, loop]`.
-pub(super) fn push_freeze_through_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, freeze: Op) -> Option<Change> {
+pub(super) fn push_freeze_through_phi(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    freeze: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let (body, tree) = (facts.body, facts.surroundings.dominators?);
     let result = body.operand(freeze, 0);
-    let phi = body.defined_by(result, Opcode::Phi).filter(|&phi| body.operands(phi).len() <= MOST_EXAMINED)?;
+    let phi = body
+        .defined_by(result, Opcode::Phi)
+        .filter(|&phi| body.operands(phi).len() <= MOST_EXAMINED)?;
     let place_of = |block| tree.subtree(block).map(|places| places.start);
 
     let mut constants: SmallVec<[(usize, Value); 4]> = smallvec![];
@@ -55,7 +62,8 @@ pub(super) fn push_freeze_through_phi(scope: Scope<'_>, editor: &mut Editor<'_, 
         } else {
             // A freeze only ever moves to an earlier block, so it cannot circle.
             let is_earlier = place_of(source) < place_of(body.block_of(phi));
-            let has_room = body.defining_op(value) != Some(terminator) && !body.opcode(terminator).is_pad();
+            let has_room =
+                body.defining_op(value) != Some(terminator) && !body.opcode(terminator).is_pad();
             if !is_earlier || !has_room || suspect.replace((index, value, terminator)).is_some() {
                 return None;
             }

@@ -23,9 +23,14 @@ fn swap_arms(scope: Scope<'_>, editor: &mut Editor<'_, '_>, select: Op) {
 }
 
 /// `select (not c), x, y` --> `select c, y, x`.
-pub(super) fn absorb_inverted_condition(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn absorb_inverted_condition(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
-    let condition = facts.negated(facts.body.operand(op, 0)).filter(|_| may_swap_arms(&facts, op))?;
+    let condition =
+        facts.negated(facts.body.operand(op, 0)).filter(|_| may_swap_arms(&facts, op))?;
     editor.body.set_operand(op, 0, condition);
     swap_arms(scope, editor, op);
     Some(Change::Updated)
@@ -34,16 +39,24 @@ pub(super) fn absorb_inverted_condition(scope: Scope<'_>, editor: &mut Editor<'_
 fn is_canonical(predicate: Predicate) -> bool {
     use FloatPredicate::{Oge, Ole, One};
     use IntPredicate::{Ne, Sge, Sle, Uge, Ule};
-    !matches!(predicate, Predicate::Int(Ne | Ule | Uge | Sle | Sge) | Predicate::Float(One | Oge | Ole))
+    !matches!(
+        predicate,
+        Predicate::Int(Ne | Ule | Uge | Sle | Sge) | Predicate::Float(One | Oge | Ole)
+    )
 }
 
 /// `br (icmp ne x, y), a, b` --> `br (icmp eq x, y), b, a`, and a comparison with a `not` among its
 /// users, where each user is a branch, a select or a `not`.
-pub(super) fn invert_comparison_and_users(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn invert_comparison_and_users(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let (body, condition) = (facts.body, facts.body.result(op));
     let predicate = body.predicate(op).filter(|_| body.use_count(condition) <= MOST_USES)?;
-    let is_not = |user: Op| body.first_result(user).and_then(|it| facts.negated(it)) == Some(condition);
+    let is_not =
+        |user: Op| body.first_result(user).and_then(|it| facts.negated(it)) == Some(condition);
     let can_invert = |Use { user, index }| match body.opcode(user) {
         Opcode::CondBr => true,
         Opcode::Select => index == 0 && may_swap_arms(&facts, user),

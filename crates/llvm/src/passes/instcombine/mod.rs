@@ -66,7 +66,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(freeze::share_freeze, Freeze),
     fold!(freeze::push_freeze, Freeze),
     fold!(freeze_phi::push_freeze_through_phi, Freeze),
-
     // Control flow.
     fold!(phis::unused_cycle, Phi),
     fold!(phis::web_of_one_value, Phi),

@@ -21,7 +21,11 @@ pub(super) fn checked_operation(opcode: Opcode) -> Option<(Opcode, bool)> {
 }
 
 /// `uadd.with.overflow(a, b)` --> `{ add nuw a, b, false }` where it cannot overflow.
-pub(super) fn decided_overflow(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn decided_overflow(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (opcode, signed) = checked_operation(editor.body.opcode(op))?;
     let ([left, right], ty) = (editor.body.leading_operands(op), editor.body.result_type(op));
     let context = scope.context;
@@ -34,15 +38,21 @@ pub(super) fn decided_overflow(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         Overflow::AlwaysLow | Overflow::AlwaysHigh => Flags::empty(),
     };
     let value = editor.binary(opcode, flags, left, right);
-    let fields = [context.poison(value_type), context.splat(flag_type, overflow.is_always().into())];
+    let fields =
+        [context.poison(value_type), context.splat(flag_type, overflow.is_always().into())];
     let operands = [context.aggregate(ty, &fields), value];
-    let new = NewOp::new(Opcode::InsertValue, &operands).detail(Detail::Indices(context.index_list(&[0])));
+    let new = NewOp::new(Opcode::InsertValue, &operands)
+        .detail(Detail::Indices(context.index_list(&[0])));
     Some(Change::Replace(editor.build(new, ty)))
 }
 
 /// `extractvalue (uadd.with.overflow(a, b)), 0` --> `add a, b`, and `..., 1` --> a comparison,
 /// where the other half is not used.
-pub(super) fn half_of_checked_operation(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn half_of_checked_operation(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let body = &*editor.body;
     let pair = body.operand(op, 0);
     let call = body.defining_op(pair).filter(|_| body.has_one_use(pair))?;

@@ -12,13 +12,21 @@ const DEPTH: u32 = 6;
 
 /// `trunc (add (zext a), (zext b))` --> `add a, b`, and `zext (add (trunc a), 1)` -->
 /// `and (add a, 1), mask`.
-pub(super) fn compute_in_cast_type(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cast: Op) -> Option<Change> {
+pub(super) fn compute_in_cast_type(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    cast: Op,
+) -> Option<Change> {
     let facts = editor.facts();
-    let (opcode, source, ty) = (facts.body.opcode(cast), facts.body.operand(cast, 0), facts.body.result_type(cast));
+    let (opcode, source, ty) =
+        (facts.body.opcode(cast), facts.body.operand(cast, 0), facts.body.result_type(cast));
     // Two casts in a row are the rules' business.
     facts.definition(source).filter(|&op| !facts.body.opcode(op).is_cast())?;
     let (from, to) = (facts.width(source)?, facts.width(facts.body.result(cast))?);
-    if !scope.may_change_type(facts.body.ty(source), ty) || from == 1 || !can_redo(&facts, source, to, DEPTH) {
+    if !scope.may_change_type(facts.body.ty(source), ty)
+        || from == 1
+        || !can_redo(&facts, source, to, DEPTH)
+    {
         return None;
     }
     let redone = redo(scope, editor, source, ty);
@@ -53,7 +61,9 @@ fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
     };
     // These operations read high bits, so are narrowed only where those say nothing.
     let cut = own_width.checked_sub(width);
-    let fits = |index| cut.is_some_and(|cut| facts.known_bits(body.operand(op, index)).min_leading_zeros() >= cut);
+    let fits = |index| {
+        cut.is_some_and(|cut| facts.known_bits(body.operand(op, index)).min_leading_zeros() >= cut)
+    };
     match body.opcode(op) {
         Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => {
             operand(1) && operand(0)
@@ -62,17 +72,24 @@ fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
         Opcode::Shl => operand(1) && operand(0) && shifts_within(),
         Opcode::LShr => operand(1) && operand(0) && shifts_within() && fits(0),
         Opcode::AShr => {
-            operand(1) && operand(0) && shifts_within() && cut.is_some_and(|cut| facts.sign_bits(body.operand(op, 0)) > cut)
+            operand(1)
+                && operand(0)
+                && shifts_within()
+                && cut.is_some_and(|cut| facts.sign_bits(body.operand(op, 0)) > cut)
         }
         // What is known of a divisor must hold where the division is, which may be before the cast.
-        Opcode::UDiv | Opcode::URem => body.operand(op, 1).is_constant() && operand(0) && fits(1) && fits(0),
+        Opcode::UDiv | Opcode::URem => {
+            body.operand(op, 1).is_constant() && operand(0) && fits(1) && fits(0)
+        }
         _ => is_cast,
     }
 }
 
 /// Builds what [`can_redo`] accepted, each operation beside its original and with no flags.
 fn redo(scope: Scope<'_>, editor: &mut Editor<'_, '_>, value: Value, ty: Type) -> Value {
-    let width = |editor: &Editor<'_, '_>, ty| editor.body.context().lane_width(ty).expect("an integer type");
+    let width = |editor: &Editor<'_, '_>, ty| {
+        editor.body.context().lane_width(ty).expect("an integer type")
+    };
     let Some(op) = editor.body.defining_op(value) else {
         let number = scope.splat_int(value).expect("a leaf is an integer constant");
         return editor.int(ty, number.sext_or_trunc(width(editor, ty)));

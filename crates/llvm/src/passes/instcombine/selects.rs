@@ -14,7 +14,11 @@ fn substituted(operands: &[Value], old: Value, new: Value) -> SmallVec<[Value; 4
 }
 
 /// `add (select c, 1, x), 2` --> `select c, 3, (add x, 2)`.
-pub(super) fn push_into_select(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn push_into_select(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let body = &*editor.body;
     let mut variables = body.inputs(op).iter().copied().filter(|operand| !operand.is_constant());
     let chosen = variables.next()?;
@@ -24,7 +28,8 @@ pub(super) fn push_into_select(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         return None;
     }
     let [condition, arms @ ..] = body.leading_operands::<3>(select);
-    let folded = arms.map(|arm| scope.fold_with(body, op, &substituted(body.inputs(op), chosen, arm)));
+    let folded =
+        arms.map(|arm| scope.fold_with(body, op, &substituted(body.inputs(op), chosen, arm)));
     let is_worthwhile = match folded {
         [Some(_), Some(_)] => body.has_one_use(chosen) || body.opcode(op).is_comparison(),
         [None, None] => false,
@@ -45,17 +50,29 @@ pub(super) fn push_into_select(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
     });
     let result = editor.select(condition, if_true, if_false);
     let weights = scope.module.attachment(editor.body, select, AttachmentKind::Prof);
-    scope.module.attach(editor.body, editor.body.defining_op(result)?, AttachmentKind::Prof, weights);
+    scope.module.attach(
+        editor.body,
+        editor.body.defining_op(result)?,
+        AttachmentKind::Prof,
+        weights,
+    );
     Some(Change::Replace(result))
 }
 
 /// `select (x < 5), (select (x < 9), a, b), c` --> `select (x < 5), a, c`.
-pub(super) fn skip_implied_select(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn skip_implied_select(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let condition = facts.body.operand(op, 0);
     let (index, value) = [(1, true), (2, false)].into_iter().find_map(|(index, truth)| {
-        let [inner, if_true, if_false] = facts.operands_of(facts.body.operand(op, index), Opcode::Select)?;
-        facts.implies(condition, truth, inner).map(|holds| (index, if holds { if_true } else { if_false }))
+        let [inner, if_true, if_false] =
+            facts.operands_of(facts.body.operand(op, index), Opcode::Select)?;
+        facts
+            .implies(condition, truth, inner)
+            .map(|holds| (index, if holds { if_true } else { if_false }))
     })?;
     editor.body.set_operand(op, index, value);
     Some(Change::Updated)
@@ -63,28 +80,42 @@ pub(super) fn skip_implied_select(_: Scope<'_>, editor: &mut Editor<'_, '_>, op:
 
 /// For a select on `x == C`: `x`, `C`, and the index of the arm that is chosen when they are equal.
 fn tested_constant(facts: &Facts<'_>, select: Op) -> Option<(Value, Value, usize)> {
-    let test = facts.comparison(facts.body.operand(select, 0)).filter(|it| it.predicate.is_equality())?;
+    let test =
+        facts.comparison(facts.body.operand(select, 0)).filter(|it| it.predicate.is_equality())?;
     facts.int(test.right)?;
     Some((test.left, test.right, if test.predicate == IntPredicate::Eq { 1 } else { 2 }))
 }
 
 /// What the lane-wise operation that defines `arm` gives when `old` is the constant `new`.
-fn value_given(scope: Scope<'_>, facts: &Facts<'_>, arm: Value, old: Value, new: Value) -> Option<Value> {
+fn value_given(
+    scope: Scope<'_>,
+    facts: &Facts<'_>,
+    arm: Value,
+    old: Value,
+    new: Value,
+) -> Option<Value> {
     let op = facts.definition(arm).filter(|&op| facts.body.opcode(op).is_lane_wise())?;
     scope.fold_with(facts.body, op, &substituted(facts.body.inputs(op), old, new))
 }
 
 /// `select (x == 3), (add x, 1), y` --> `select (x == 3), 4, y`, and
 /// `select (x == 3), 4, (add x, 1)` --> `add x, 1`.
-pub(super) fn use_tested_constant(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn use_tested_constant(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let (tested, constant, index) = tested_constant(&facts, op)?;
     let (if_equal, otherwise) = (facts.body.operand(op, index), facts.body.operand(op, 3 - index));
-    let known = value_given(scope, &facts, if_equal, tested, constant).filter(|_| facts.is_never_undef(tested));
+    let known = value_given(scope, &facts, if_equal, tested, constant)
+        .filter(|_| facts.is_never_undef(tested));
     // The evaluator has checked the operation's flags for this value, but not its annotations.
     let agrees = facts.int(if_equal).is_some()
         && value_given(scope, &facts, otherwise, tested, constant) == Some(if_equal)
-        && facts.definition(otherwise).is_some_and(|it| !scope.has_poison_annotations(facts.body, it));
+        && facts
+            .definition(otherwise)
+            .is_some_and(|it| !scope.has_poison_annotations(facts.body, it));
     if agrees {
         return Some(Change::Replace(otherwise));
     }

@@ -10,7 +10,8 @@ use crate::Scope;
 pub(super) fn merge_bitcasts(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
     let [source] = editor.facts().operands_of(editor.body.operand(op, 0), Opcode::Bitcast)?;
     // The AMX type may only be cast to and from vectors of its own size.
-    let is_plain = [editor.body.ty(source), editor.body.result_type(op)].iter().all(|&it| it != Type::X86_AMX);
+    let is_plain =
+        [editor.body.ty(source), editor.body.result_type(op)].iter().all(|&it| it != Type::X86_AMX);
     is_plain.then(|| {
         editor.body.set_operand(op, 0, source);
         Change::Updated
@@ -18,15 +19,26 @@ pub(super) fn merge_bitcasts(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) 
 }
 
 /// `extractelement v, i32 1` --> `extractelement v, i64 1`, so that equal lanes look equal.
-pub(super) fn widen_lane_index(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn widen_lane_index(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let position = editor.body.operands(op).len() - 1;
-    let index = scope.context.as_int(editor.body.operand(op, position)).filter(|it| it.active_bits() <= 64)?;
+    let index = scope
+        .context
+        .as_int(editor.body.operand(op, position))
+        .filter(|it| it.active_bits() <= 64)?;
     editor.body.set_operand(op, position, scope.context.int(index.zext_or_trunc(64)));
     Some(Change::Updated)
 }
 
 /// `extractelement (add v, <1, 2>), 1` --> `add (extractelement v, 1), 2`.
-pub(super) fn compute_one_lane(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn compute_one_lane(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let body = &*editor.body;
     let [vector, index] = body.leading_operands(op);
     let source = body.defining_op(vector).filter(|_| body.has_one_use(vector))?;
@@ -43,8 +55,12 @@ pub(super) fn compute_one_lane(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
     let lane_of = |&whole: &Value| {
         let scalar = scope.context.scalar(editor.body.ty(whole));
         let constant = scope.context.element(whole, lane);
-        constant.unwrap_or_else(|| editor.build(NewOp::new(Opcode::ExtractElement, &[whole, index]), scalar))
+        constant.unwrap_or_else(|| {
+            editor.build(NewOp::new(Opcode::ExtractElement, &[whole, index]), scalar)
+        })
     };
     let lanes: SmallVec<[Value; 2]> = operands.iter().map(lane_of).collect();
-    Some(Change::Replace(editor.build(NewOp { predicate, ..NewOp::new(opcode, &lanes).flags(flags) }, ty)))
+    Some(Change::Replace(
+        editor.build(NewOp { predicate, ..NewOp::new(opcode, &lanes).flags(flags) }, ty),
+    ))
 }

@@ -36,9 +36,10 @@ struct Splitter<'a, 'names> {
     work: &'a mut Work<'names>,
     may_add_branches: bool,
     queue: VecDeque<Op>,
-    /// The slots that are in `queue` or in `promotable`.
-    listed: EntitySet<Op>,
+    queued: EntitySet<Op>,
+    /// The slots that were found promotable, in order. Some may have been queued again since.
     promotable: Vec<Op>,
+    still_promotable: EntitySet<Op>,
     /// The addresses that phis and selects take, by slot, offset and type.
     shared_addresses: FxHashMap<(Value, u64, Type), Value>,
     /// Dropped when an edge changes.
@@ -53,7 +54,8 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
         work,
         may_add_branches: options.switch("preserve-cfg") != Some(true),
         queue: VecDeque::new(),
-        listed: EntitySet::new(),
+        queued: EntitySet::new(),
+        still_promotable: EntitySet::new(),
         promotable: Vec::new(),
         shared_addresses: FxHashMap::default(),
         promoter: None,
@@ -61,6 +63,7 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
     while !slots.is_empty() {
         slots.iter().rev().for_each(|&slot| splitter.enqueue(slot));
         while let Some(slot) = splitter.queue.pop_front().filter(|_| !splitter.work.is_spent()) {
+            splitter.queued.remove(slot);
             splitter.visit(slot);
         }
         slots = splitter.promote();
@@ -69,9 +72,16 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
 
 impl Splitter<'_, '_> {
     fn enqueue(&mut self, slot: Op) {
-        if self.listed.insert(slot) {
+        self.still_promotable.remove(slot);
+        if self.queued.insert(slot) {
             self.queue.push_back(slot);
         }
+    }
+
+    fn mark_promotable(&mut self, slot: Op) {
+        debug_assert!(is_promotable(self.scope, self.body, slot));
+        self.still_promotable.insert(slot);
+        self.promotable.push(slot);
     }
 
     /// Looks again at the slot that `pointer` points into, if there is one.
@@ -83,6 +93,7 @@ impl Splitter<'_, '_> {
 
     /// Promotes what is ready. Returns the slots whose addresses that frees.
     fn promote(&mut self) -> Vec<Op> {
+        self.promotable.retain(|&slot| self.still_promotable.remove(slot));
         if self.promotable.is_empty() {
             return Vec::new();
         }
@@ -101,9 +112,8 @@ impl Splitter<'_, '_> {
         self.work.spend(self.body.use_count(self.body.result(slot)) as u64);
         let has_parts = size.is_some() && self.scope.context.is_aggregate(allocated);
         if !has_parts && is_promotable(self.scope, self.body, slot) {
-            return self.promotable.push(slot);
+            return self.mark_promotable(slot);
         }
-        self.listed.remove(slot);
         if let Some(size) = size.filter(|_| is_single)
             && let Some(survey) = Survey::of(self.scope, self.body, self.work, slot, size)
         {
@@ -216,14 +226,11 @@ impl Splitter<'_, '_> {
         self.work.fired("split_slot");
         for part in &parts {
             let alloca = self.body.defining_op(part.slot).expect("a part is an alloca");
-            if !part.storage.is_value {
+            if part.storage.is_value {
+                self.mark_promotable(alloca);
+            } else if self.scope.alloca_size(self.body, alloca) < Some(size) {
                 // Its own type may show how a smaller slot can be split further.
-                if self.scope.alloca_size(self.body, alloca) < Some(size) {
-                    self.enqueue(alloca);
-                }
-            } else if self.listed.insert(alloca) {
-                debug_assert!(is_promotable(self.scope, self.body, alloca));
-                self.promotable.push(alloca);
+                self.enqueue(alloca);
             }
         }
     }
