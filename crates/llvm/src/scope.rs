@@ -10,6 +10,7 @@ use crate::module::{AttributeKind, AttributeSet, Global, Module, Slot};
 pub struct Scope<'m> {
     pub module: &'m Module,
     pub context: &'m Context,
+    pub id: GlobalId,
     pub function: &'m Global,
     attributes: AttributeList,
 }
@@ -19,7 +20,7 @@ impl<'m> Scope<'m> {
     pub fn new(module: &'m Module, id: GlobalId) -> Self {
         let function = &module.globals[id];
         let attributes = function.as_function().map_or(AttributeList::EMPTY, |it| it.attributes);
-        Self { module, context: &module.context, function, attributes }
+        Self { module, context: &module.context, id, function, attributes }
     }
 
     /// The attributes of the function, of its result, or of one of its parameters.

@@ -77,7 +77,7 @@ fn print_help() -> Result<(), Failure> {
 }
 
 fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
-    let input = Input::read(common.input.as_deref())?;
+    let mut input = Input::read(common.input.as_deref())?;
     threads::start(common.threads, input.bytes.len())?;
     let options = ReadOptions {
         identifier: input.name.as_bytes(),
@@ -88,7 +88,7 @@ fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
     let (module, warnings) = text::read(&input.bytes, &options).map_err(|it| input.refuse(&it))?;
     input.warn(&warnings);
     // No later message quotes the text, and its memory can serve the passes.
-    let input = Input { bytes: Vec::new(), name: input.name.clone() };
+    input.bytes = Vec::new();
     // The exit frees the module much faster than dropping it would.
     let module = Box::leak(Box::new(module));
 

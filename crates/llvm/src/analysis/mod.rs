@@ -3,6 +3,7 @@
 mod address;
 mod aggregates;
 mod alias;
+mod block_addresses;
 mod constant_memory;
 mod constrained;
 mod effects;

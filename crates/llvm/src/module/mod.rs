@@ -17,7 +17,8 @@ mod metadata;
 
 use std::sync::Arc;
 
-use foldwright_ir::{Body, Context, GlobalId, MetadataId};
+use foldwright_ir::{Body, Context, GlobalId, MetadataId, Symbol};
+use rustc_hash::FxHashSet;
 
 pub use self::attachment_kind::AttachmentKind;
 pub use self::attachments::Attachment;
@@ -63,6 +64,9 @@ pub struct Module {
     pub attributes: AttributeTable,
     pub metadata: MetadataTable,
     pub named_metadata: Vec<NamedMetadata>,
+    /// The function and the label of each `blockaddress` that is used outside that function's
+    /// body, as of the last [survey](Self::survey_block_addresses).
+    pub shared_block_addresses: FxHashSet<(GlobalId, Symbol)>,
     layouts: layout::Cache,
 }
 

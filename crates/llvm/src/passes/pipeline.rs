@@ -98,6 +98,7 @@ impl Pipeline {
 }
 
 fn run_stage(module: &mut Module, steps: &[Step], settings: Settings) -> Report {
+    module.survey_block_addresses();
     let mut bodies = std::mem::take(&mut module.bodies);
     let mut reports: Vec<Report> = bodies.iter().map(|_| Report::default()).collect();
     let mut jobs: Vec<_> = (0..)

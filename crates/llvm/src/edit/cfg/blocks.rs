@@ -106,7 +106,7 @@ impl CfgEditor<'_> {
     pub fn merge_into_predecessor(&mut self, block: Block) -> Option<Block> {
         let source = self.body.sole_predecessor(block)?;
         jump_target(self.body, source)?;
-        if source == block || self.body.is_address_taken(block) {
+        if source == block || self.is_address_taken(block) {
             return None;
         }
         for phi in self.phis(block) {

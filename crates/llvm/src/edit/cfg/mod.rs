@@ -10,6 +10,7 @@ mod terminators;
 
 use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Type, Value};
 use foldwright_rewrite::{Facts, Surroundings};
+use rustc_hash::FxHashSet;
 
 pub use self::phis::WidePhis;
 pub use self::switch::{Case, Switch};
@@ -27,12 +28,30 @@ pub struct CfgEditor<'e> {
     pub touched: Vec<Block>,
     /// May be handed on to a later editor, if no phi's incoming blocks change in between.
     pub wide_phis: WidePhis,
+    no_longer_addressed: FxHashSet<Block>,
 }
 
 impl<'e> CfgEditor<'e> {
     /// An editor of `body`, which is the body of the function of `scope`.
     pub fn new(scope: Scope<'e>, body: &'e mut Body) -> Self {
-        Self { scope, body, touched: Vec::new(), wide_phis: WidePhis::default() }
+        Self {
+            scope,
+            body,
+            touched: Vec::new(),
+            wide_phis: WidePhis::default(),
+            no_longer_addressed: FxHashSet::default(),
+        }
+    }
+
+    /// Whether a `blockaddress` may name the block, which must then keep its identity.
+    #[inline]
+    pub fn is_address_taken(&self, block: Block) -> bool {
+        self.body.is_address_taken(block) && !self.no_longer_addressed.contains(&block)
+    }
+
+    /// Frees the blocks whose addresses have lost their last use.
+    pub fn recount_block_addresses(&mut self) {
+        self.no_longer_addressed = self.scope.blocks_no_longer_addressed(self.body);
     }
 
     /// What is known of values just before `op`, without a dominator tree.

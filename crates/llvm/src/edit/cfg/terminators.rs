@@ -1,6 +1,6 @@
 //! Replacing the terminator of a block.
 
-use foldwright_ir::{Block, Body, ConstantKind, Detail, NewOp, Op, Opcode, Position, Type, Value};
+use foldwright_ir::{Block, Body, Detail, NewOp, Op, Opcode, Position, Type, Value};
 
 use super::CfgEditor;
 use crate::Scope;
@@ -94,18 +94,6 @@ impl CfgEditor<'_> {
         call
     }
 
-    /// The block of this function whose address `value` is.
-    pub fn addressed_block(&self, value: Value) -> Option<Block> {
-        let &ConstantKind::BlockAddress { function, label } =
-            self.scope.context.constant_kind(value)?
-        else {
-            return None;
-        };
-        let owner = &self.scope.module.globals[function];
-        let block = owner.as_function()?.labelled_blocks.get(&label).copied();
-        block.filter(|_| std::ptr::eq(owner, self.scope.function))
-    }
-
     /// Ends `block` in a jump, if its terminator can go only one way.
     pub fn fold_constant_terminator(&mut self, block: Block) -> Option<()> {
         let terminator = self.body.terminator(block);
@@ -115,7 +103,7 @@ impl CfgEditor<'_> {
                 taken_successor(self.scope, self.body, terminator)
                     .or_else(|| targets.iter().all(|&it| it == targets[0]).then_some(targets[0]))?
             }
-            Opcode::IndirectBr => self.addressed_block(self.body.operand(terminator, 0))?,
+            Opcode::IndirectBr => self.scope.addressed_block(self.body.operand(terminator, 0))?,
             _ => return None,
         };
         match targets.contains(&target) {

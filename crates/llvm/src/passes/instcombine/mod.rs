@@ -77,7 +77,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(branches::branch_on_not, CondBr),
     fold!(branches::branch_on_and_not, CondBr),
     fold!(branches::branch_either_way, CondBr),
-    fold!(branches::branch_on_inverse, CondBr),
     fold!(branches::condition_known_past_branch, CondBr),
     fold!(switches::switch_on_invertible, Switch),
     fold!(switches::switch_on_clamped, Switch),

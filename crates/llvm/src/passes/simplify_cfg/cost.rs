@@ -1,6 +1,7 @@
 //! Whether running an instruction needlessly is safe, and whether it is worth it.
 
 use foldwright_ir::{Body, Op, Opcode, Type};
+use foldwright_num::Int;
 
 use crate::Scope;
 use crate::analysis::Step;
@@ -31,6 +32,7 @@ pub(super) fn of(scope: Scope<'_>, body: &Body, op: Op) -> u32 {
         Freeze | ExtractValue => 0,
         Gep => (!fits_addressing_mode(scope, body, op)).into(),
         opcode if opcode.is_cast() => (!is_free_cast(scope, body, op)).into(),
+        UDiv | URem if scope.splat_int(body.operand(op, 1)).is_some_and(Int::is_power_of_two) => 1,
         UDiv | SDiv | URem | SRem | FDiv | FRem => EXPENSIVE,
         Pow | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan | Asin | Acos | Atan
         | Atan2 | Sinh | Cosh | Tanh => EXPENSIVE,

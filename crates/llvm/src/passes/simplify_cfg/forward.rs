@@ -50,8 +50,8 @@ fn bypass_one(
     let edge_count = cfg.body.predecessor_count(block);
     let shapes_loop = edge_count > 1 && (keeps_header(block) || keeps_header(target));
     // A target with no other predecessor is merged into the block instead.
-    let will_merge = cfg.body.predecessor_count(target) == 1 && !cfg.body.is_address_taken(target);
-    if edge_count == 0 || shapes_loop || will_merge || cfg.body.is_address_taken(block) {
+    let will_merge = cfg.body.predecessor_count(target) == 1 && !cfg.is_address_taken(target);
+    if edge_count == 0 || shapes_loop || will_merge || cfg.is_address_taken(block) {
         return None;
     }
     if !phis_only_feed_phis(cfg, block, target) || adds_too_many_entries(cfg, block, target) {

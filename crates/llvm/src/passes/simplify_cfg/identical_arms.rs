@@ -12,9 +12,8 @@ use crate::module::AttributeKind;
 /// Where the two arms of a branch give different values to a phi, a select chooses.
 pub(super) fn merge(cfg: &mut CfgEditor<'_>, head: Block) -> Option<()> {
     let (&leader, others) = cfg.body.successors(head).split_first()?;
-    let is_private = |arm| {
-        cfg.body.predecessor_count(arm) == 1 && arm != head && !cfg.body.is_address_taken(arm)
-    };
+    let is_private =
+        |arm| cfg.body.predecessor_count(arm) == 1 && arm != head && !cfg.is_address_taken(arm);
     let ends_alike = |arm| cfg.body.successors(arm) == cfg.body.successors(leader);
     if !is_private(leader) || !others.iter().all(|&arm| is_private(arm) && ends_alike(arm)) {
         return None;

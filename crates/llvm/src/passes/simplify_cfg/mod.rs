@@ -69,6 +69,7 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
             work.fired("merge_exits");
             continue;
         }
+        cfg.recount_block_addresses();
         let is_pending = SecondaryMap::new();
         Sweep {
             cfg: &mut cfg,

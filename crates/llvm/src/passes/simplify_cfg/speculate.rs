@@ -19,7 +19,7 @@ const MOST_SCANNED: usize = 9;
 
 /// The block that `arm` comes from, if it has one edge in and jumps on.
 fn head_of(cfg: &CfgEditor<'_>, arm: Block) -> Option<Block> {
-    jump_target(cfg.body, arm).filter(|_| !cfg.body.is_address_taken(arm))?;
+    jump_target(cfg.body, arm).filter(|_| !cfg.is_address_taken(arm))?;
     cfg.body.sole_predecessor(arm)
 }
 
@@ -90,8 +90,7 @@ pub(super) fn flatten_arm(cfg: &mut CfgEditor<'_>, head: Block, branch: Branch) 
     let side =
         (0..2).find(|&side| rejoins(side) && head_of(cfg, branch.targets[side]).is_some())?;
     let (arm, join) = (branch.targets[side], branch.targets[1 - side]);
-    let mut ops = contents(cfg, arm)?;
-    ops.retain(|op| !only_states_a_fact(cfg, *op));
+    let ops = without_assumptions(cfg, &contents(cfg, arm)?);
     let overwritten = match *ops.as_slice() {
         [] => None,
         [op] if cfg.body.opcode(op) == Opcode::Store => Some(value_in_memory(cfg, op, branch.op)?),
@@ -132,12 +131,23 @@ pub(super) fn flatten_arm(cfg: &mut CfgEditor<'_>, head: Block, branch: Branch) 
     Some(())
 }
 
-/// Whether `op` is an assumption, or a pure condition that only one uses.
-fn only_states_a_fact(cfg: &CfgEditor<'_>, op: Op) -> bool {
-    let is_assumption = |op| cfg.body.opcode(op) == Opcode::Assume;
-    is_assumption(op)
-        || cfg.body.opcode(op).is_pure()
-            && cfg.body.sole_user(cfg.body.result(op)).is_some_and(is_assumption)
+/// Those of `ops` that are neither assumptions nor there only to serve them.
+fn without_assumptions(cfg: &CfgEditor<'_>, ops: &[Op]) -> SmallVec<[Op; 2]> {
+    let (mut kept, mut dropped) = (SmallVec::new(), SmallVec::<[Op; 4]>::new());
+    for &op in ops.iter().rev() {
+        let serves_dropped = |result| {
+            (1..=ops.len()).contains(&cfg.body.use_count(result))
+                && cfg.body.users(result).all(|user| dropped.contains(&user))
+                && cfg.scope.is_removable(cfg.body, op)
+        };
+        match cfg.body.opcode(op) == Opcode::Assume
+            || cfg.body.first_result(op).is_some_and(serves_dropped)
+        {
+            true => dropped.push(op),
+            false => kept.insert(0, op),
+        }
+    }
+    kept
 }
 
 /// What the memory that `store` writes holds at `branch`, if writing that back cannot be noticed.

@@ -109,7 +109,7 @@ pub(super) fn branch_on_select(cfg: &mut CfgEditor<'_>, block: Block) -> Option<
         let outcomes = [on_true, on_false].map(|constant| switch.outcome(constant));
         (outcomes.map(|it| it.0), switch.is_weighted.then(|| outcomes.map(|it| it.1).into()))
     } else {
-        let targets = [cfg.addressed_block(on_true)?, cfg.addressed_block(on_false)?];
+        let targets = [cfg.scope.addressed_block(on_true)?, cfg.scope.addressed_block(on_false)?];
         (targets, cfg.scope.branch_weights(cfg.body, select))
     };
     // To jump to a block that is not listed is undefined.
@@ -129,7 +129,7 @@ pub(super) fn prune_indirect_branch(cfg: &mut CfgEditor<'_>, block: Block) -> Op
     let terminator = cfg.body.terminator(block);
     let (listed, mut seen) = (cfg.body.op_blocks(terminator), FxHashSet::default());
     let mut targets = listed.to_vec();
-    targets.retain(|&target| cfg.body.is_address_taken(target) && seen.insert(target));
+    targets.retain(|&target| cfg.is_address_taken(target) && seen.insert(target));
     match *targets.as_slice() {
         [] => cfg.make_unreachable(terminator),
         [target] => cfg.jump(block, target),

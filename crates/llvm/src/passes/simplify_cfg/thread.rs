@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::build::{self, Copies};
 use crate::edit::cfg::{Branch, CfgEditor};
-use crate::module::{AttachmentKind, AttributeKind};
+use crate::module::AttributeKind;
 
 /// The most instructions that are copied onto an edge, phis aside.
 const LONGEST_COPIED: usize = 10;
@@ -63,7 +63,6 @@ pub(super) fn thread_known_edges(
     }
     copies.copy_records(cfg.body, branch.op, jump);
     cfg.body.set_location(jump, cfg.body.location(branch.op));
-    cfg.scope.copy_attachments(cfg.body, jump, branch.op, &[AttachmentKind::Loop]);
     cfg.copy_entries(target_on(truth), block, shortcut);
     cfg.redirect(Edge { terminator: jump, index: 0 }, target_on(truth));
     cfg.merge_into_predecessor(shortcut);

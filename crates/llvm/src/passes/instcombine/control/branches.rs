@@ -1,7 +1,6 @@
 //! Puts the condition of a branch in its one form, and uses it where it is known.
 
-use foldwright_ir::{Op, Opcode, Predicate, Use, Value};
-use foldwright_num::{FloatPredicate, IntPredicate};
+use foldwright_ir::{Op, Opcode, Use, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
@@ -45,28 +44,6 @@ pub fn branch_either_way(_: Scope<'_>, editor: &mut Editor<'_, '_>, branch: Op) 
         editor.body.set_operand(branch, 0, Value::FALSE);
         Change::Updated
     })
-}
-
-/// `br (%x != %y), %a, %b  -->  br (%x == %y), %b, %a`, and so for the predicates with "or equal".
-pub fn branch_on_inverse(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    branch: Op,
-) -> Option<Change> {
-    use {FloatPredicate as Float, IntPredicate as Int};
-    let condition =
-        Some(editor.body.operand(branch, 0)).filter(|&it| editor.body.has_one_use(it))?;
-    let comparison = editor.body.defining_op(condition)?;
-    let predicate = editor.body.predicate(comparison)?;
-    let (Predicate::Int(Int::Ne | Int::Ule | Int::Sle | Int::Uge | Int::Sge)
-    | Predicate::Float(Float::One | Float::Ole | Float::Oge)) = predicate
-    else {
-        return None;
-    };
-    editor.body.set_predicate(comparison, predicate.inverted());
-    editor.body.kill_records(condition);
-    scope.swap_successors(editor.body, branch);
-    Some(Change::Updated)
 }
 
 /// `br %c, %a, %b; a: use %c  -->  br %c, %a, %b; a: use true`
