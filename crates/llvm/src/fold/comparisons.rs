@@ -40,8 +40,7 @@ pub(super) fn compare_both_arms(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> 
 /// `x < 5 && x < 9` --> `x < 5`, and `x < 5 && x > 9` --> `false`; likewise for `||`.
 pub(super) fn implied_junction(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let (result, ty) = (facts.body.result(op), facts.body.result_type(op));
-    let junction = |conjunction| Some((facts.junction(result, conjunction)?, conjunction));
-    let ([first, second], conjunction) = junction(true).or_else(|| junction(false))?;
+    let ([first, second], conjunction) = facts.any_junction(result)?;
     let settled = || scope.context.splat(ty, (!conjunction).into());
     if let Some(truth) = facts.implies(first, conjunction, second) {
         return Some(if truth == conjunction { first } else { settled() });

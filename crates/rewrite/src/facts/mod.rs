@@ -127,6 +127,13 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The two halves of a conjunction or a disjunction, and whether it is the former.
+    pub fn any_junction(&self, value: Value) -> Option<([Value; 2], bool)> {
+        [true, false]
+            .into_iter()
+            .find_map(|conjunction| Some((self.junction(value, conjunction)?, conjunction)))
+    }
+
     /// The width of an integer value's lanes.
     #[inline]
     pub fn width(&self, value: Value) -> Option<u32> {

@@ -1,8 +1,8 @@
 //! Comparisons with constants, seen as the ranges in which they hold.
 
-use foldwright_ir::{Flags, NewOp, Op, Opcode, Predicate, Value};
+use foldwright_ir::{Flags, NewOp, Op, Opcode, Predicate, Type, Value};
 use foldwright_num::{Int, IntPredicate, Range};
-use foldwright_rewrite::{Change, Editor};
+use foldwright_rewrite::{Change, Editor, Facts};
 
 use crate::Scope;
 
@@ -10,10 +10,7 @@ use crate::Scope;
 pub(super) fn test_membership(editor: &mut Editor<'_, '_>, value: Value, range: &Range) -> Value {
     let ty = editor.body.ty(value);
     if range.is_empty() || range.is_full() {
-        return editor.int(
-            editor.host.with_scalar(ty, foldwright_ir::Type::I1),
-            Int::from_bool(range.is_full()),
-        );
+        return editor.int(editor.host.with_scalar(ty, Type::I1), Int::from_bool(range.is_full()));
     }
     let (predicate, bound, offset) = range.as_comparison();
     let moved =
@@ -80,10 +77,31 @@ pub(super) fn bound_of_sum(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     let facts = editor.facts();
     let comparison = facts.comparison(facts.body.result(op))?;
     let (value, range) = facts.region(comparison).filter(|(value, _)| *value != comparison.left)?;
+    if editor.body.has_one_use(comparison.left)
+        && let Some((source, narrow)) = narrowed(&facts, value, &range)
+    {
+        return Some(Change::Replace(test_membership(editor, source, &narrow)));
+    }
     let needs_sum = !range.as_comparison().2.is_zero();
     let may_move_sum =
         comparison.predicate == IntPredicate::Ugt && editor.body.has_one_use(comparison.left);
     (!needs_sum || may_move_sum).then(|| Change::Replace(test_membership(editor, value, &range)))
+}
+
+/// For an extended value that is used once, its source, and where that lies when the value is in
+/// `range`.
+fn narrowed(facts: &Facts<'_>, value: Value, range: &Range) -> Option<(Value, Range)> {
+    let cast = facts.definition(value).filter(|_| facts.body.has_one_use(value))?;
+    let extend = match facts.body.opcode(cast) {
+        Opcode::ZExt => Range::zext,
+        Opcode::SExt => Range::sext,
+        _ => return None,
+    };
+    let source = facts.body.operand(cast, 0);
+    let width = facts.width(source)?;
+    let reachable = extend(&Range::full(width), range.width());
+    let is_within = reachable.contains_range(range) && reachable != *range && !range.is_empty();
+    is_within.then(|| (source, Range::new(range.lower().trunc(width), range.upper().trunc(width))))
 }
 
 /// `icmp slt x, y` --> `icmp samesign ult x, y` where both are known to have one sign.
@@ -113,8 +131,7 @@ pub(super) fn compare_same_signs(
 pub(super) fn merge_bounds(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
     let facts = editor.facts();
     let result = facts.body.result(op);
-    let junction = |conjunction| Some((facts.junction(result, conjunction)?, conjunction));
-    let (halves, conjunction) = junction(true).or_else(|| junction(false))?;
+    let (halves, conjunction) = facts.any_junction(result)?;
     let region = |half| facts.region(facts.comparison(half)?);
     // The merged test is poison only where `value` is, and so where the first half is.
     let ((value, first), (other, second)) = (region(halves[0])?, region(halves[1])?);

@@ -14,6 +14,7 @@ mod inversion;
 mod memory;
 mod operand_order;
 mod overflow;
+mod permutations;
 mod resize;
 mod selects;
 mod vectors;
@@ -52,6 +53,8 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(bounds::compare_single_bit_with_zero, ICmp),
     fold!(bounds::compare_same_signs, ICmp),
     fold!(inversion::invert_comparison_and_users, ICmp | FCmp),
+    fold!(inversion::invert_junction_and_users, And | Or | Select),
+    fold!(permutations::reversed_bytes_or_bits, Or | Fshl),
     fold!(flags::infer_flags, Add | Sub | Mul | Shl | LShr | AShr | Or | ZExt | Trunc | UiToFp),
     fold!(flags::state_range_of_count, Ctlz | Cttz | Ctpop),
     fold!(overflow::decided_overflow, if |opcode| overflow::checked_operation(opcode).is_some()),

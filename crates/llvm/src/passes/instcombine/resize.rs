@@ -32,7 +32,7 @@ pub(super) fn compute_in_cast_type(
     let redone = redo(scope, editor, source, ty);
     Some(Change::Replace(match opcode {
         Opcode::ZExt => editor.binary_with(Opcode::And, redone, Int::low_bits(to, from)),
-        Opcode::SExt => {
+        Opcode::SExt if editor.facts().sign_bits(redone) <= to - from => {
             let spare = Int::new(to, (to - from).into());
             let raised = editor.binary_with(Opcode::Shl, redone, spare.clone());
             editor.binary_with(Opcode::AShr, raised, spare)
