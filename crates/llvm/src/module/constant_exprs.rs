@@ -10,6 +10,9 @@ use super::Module;
 /// Longer vectors are not folded lane by lane, since a few bytes of text can declare a huge one.
 const MOST_FOLDED_LANES: u32 = 1 << 16;
 
+/// How many levels of expressions a fold looks through.
+const DEEPEST_FOLD: u32 = 6;
+
 impl Module {
     /// The type of a value that is a constant.
     #[inline]
@@ -85,10 +88,7 @@ impl Module {
         let cast = |lane| self.constant_cast(opcode, lane, element);
         match context.constant_kind(operand)? {
             ConstantKind::Splat(lane) => Some(context.splat(ty, cast(*lane))),
-            ConstantKind::Aggregate(_) => {
-                self.vector_of(ty, |index| context.element(operand, index).map(cast))
-            }
-            _ => None,
+            _ => self.vector_of(ty, |index| Some(cast(self.lane(operand, index)))),
         }
     }
 
@@ -129,16 +129,26 @@ impl Module {
         left: Value,
         right: Value,
     ) -> Value {
+        self.binary_within(DEEPEST_FOLD, opcode, flags, [left, right])
+    }
+
+    fn binary_within(
+        &self,
+        depth: u32,
+        opcode: Opcode,
+        flags: Flags,
+        operands: [Value; 2],
+    ) -> Value {
+        let ([mut left, mut right], ty) = (operands, self.constant_type(operands[0]));
+        let (opcode, flags) =
+            if ty == Type::I1 { (Opcode::Xor, Flags::empty()) } else { (opcode, flags) };
+        if opcode.is_commutative() && self.context.as_int(left).is_some() {
+            (left, right) = (right, left);
+        }
         self.fold_binary(opcode, left, right)
             .or_else(|| self.fold_binary_lanes(opcode, left, right))
-            .or_else(|| self.reassociate(opcode, left, right))
-            .unwrap_or_else(|| {
-                let ty = self.constant_type(left);
-                match ty {
-                    Type::I1 => self.unfolded(ty, Opcode::Xor, Flags::empty(), &[left, right]),
-                    _ => self.unfolded(ty, opcode, flags, &[left, right]),
-                }
-            })
+            .or_else(|| self.reassociate(depth.checked_sub(1)?, opcode, left, right))
+            .unwrap_or_else(|| self.unfolded(ty, opcode, flags, &[left, right]))
     }
 
     fn fold_binary(&self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
@@ -174,24 +184,18 @@ impl Module {
         if let Some((left, right)) = self.splat_lane(left).zip(self.splat_lane(right)) {
             return Some(context.splat(ty, apply(left, right)));
         }
-        self.vector_of(ty, |index| {
-            Some(apply(context.element(left, index)?, context.element(right, index)?))
-        })
+        self.vector_of(ty, |index| Some(apply(self.lane(left, index), self.lane(right, index))))
     }
 
-    /// `(a + C1) + C2 --> a + (C1 + C2)`, and likewise for `xor`.
-    fn reassociate(&self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
+    /// `(a + b) + c --> a + (b + c)` where `b + c` folds, and likewise for `xor`.
+    fn reassociate(&self, depth: u32, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
         let is_expr = |value| self.context.as_expr(value).is_some();
+        let same = |value| self.context.as_expr(value).filter(|expr| expr.opcode == opcode);
         let (nested, outer) = if is_expr(left) { (left, right) } else { (right, left) };
-        let inner = self.context.as_expr(nested).filter(|inner| inner.opcode == opcode)?;
-        if opcode == Opcode::Sub {
-            return None;
-        }
-        let (base, joined) =
-            (inner.operands[0], self.fold_binary(opcode, inner.operands[1], outer)?);
-        let unfolded =
-            || self.unfolded(self.constant_type(base), opcode, Flags::empty(), &[base, joined]);
-        Some(self.fold_binary(opcode, base, joined).unwrap_or_else(unfolded))
+        let inner = same(nested).filter(|_| opcode.is_commutative())?;
+        let apply = |operands| self.binary_within(depth, opcode, Flags::empty(), operands);
+        let joined = apply([inner.operands[1], outer]);
+        same(joined).is_none().then(|| apply([inner.operands[0], joined]))
     }
 
     /// A `getelementptr` of a base and its indices, unless those do not fit `indexed`.
@@ -251,6 +255,10 @@ impl Module {
 
     /// An `extractelement` of constants.
     pub fn constant_extract_element(&self, vector: Value, index: Value) -> Value {
+        self.extract_within(DEEPEST_FOLD, vector, index)
+    }
+
+    fn extract_within(&self, depth: u32, vector: Value, index: Value) -> Value {
         let (context, ty) = (&*self.context, self.constant_type(vector));
         let element = context.scalar(ty);
         if context.is_poison(vector) || context.is_undef_or_poison(index) {
@@ -261,9 +269,34 @@ impl Module {
             return context.poison(element);
         }
         let lane = context.as_int(index).and_then(|index| context.element(vector, index.to_u64()?));
-        lane.unwrap_or_else(|| {
+        lane.or_else(|| {
+            self.expression_lane(depth.checked_sub(1)?, context.as_expr(vector)?, index)
+        })
+        .unwrap_or_else(|| {
             self.unfolded(element, Opcode::ExtractElement, Flags::empty(), &[vector, index])
         })
+    }
+
+    /// `extractelement (gep a, b), i --> gep a[i], b[i]`, and a look through `insertelement`.
+    fn expression_lane(&self, depth: u32, expr: &ConstantExpr, index: Value) -> Option<Value> {
+        let context = &*self.context;
+        let number = |index| context.as_int(index).and_then(Int::to_u64);
+        let (wanted, lane_of) =
+            (number(index)?, |vector| self.extract_within(depth, vector, index));
+        match (expr.opcode, &*expr.operands) {
+            (Opcode::InsertElement, &[vector, lane, changed]) => {
+                Some(if number(changed)? == wanted { lane } else { lane_of(vector) })
+            }
+            (Opcode::Gep, operands) => {
+                let is_vector = |value| context.is_vector(self.constant_type(value));
+                let scalars: Vec<Value> = operands
+                    .iter()
+                    .map(|&it| if is_vector(it) { lane_of(it) } else { it })
+                    .collect();
+                self.constant_gep(expr.indexed?, expr.flags, &scalars, expr.in_range.clone())
+            }
+            _ => None,
+        }
     }
 
     /// An `insertelement` of constants.

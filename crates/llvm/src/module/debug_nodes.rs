@@ -232,14 +232,14 @@ schemas! {
         link("vtableHolder"), link("templateParams"), text("identifier"), link("discriminator"),
         link("dataLocation"), link("associated"), link("allocated"),
         field("rank", FieldType::Bound), ANNOTATIONS, link("specification"),
-        named("enumKind", dwarf::ENUM_KINDS, 1).optional(), field("bitStride", FieldType::Bound),
+        named("enumKind", dwarf::ENUM_KINDS, 1).optional(), link("bitStride"),
     ], numbered [
         "file" "scope" "size" "offset" "baseType" "elements" "vtableHolder" "templateParams"
         "discriminator" "dataLocation" "associated" "allocated" "rank" "annotations"
         "specification" "bitStride"
     ];
     SubrangeType "DISubrangeType" [
-        NAME, SCOPE, FILE, LINE, SIZE, ALIGN, FLAGS, link("baseType"),
+        NAME, SCOPE, FILE, LINE, SIZE, ALIGN, FLAGS, link("baseType").shown(),
         field("lowerBound", FieldType::ConstantBound), field("upperBound", FieldType::ConstantBound),
         field("stride", FieldType::ConstantBound), field("bias", FieldType::ConstantBound),
     ], numbered ["file" "scope" "size" "baseType" "lowerBound" "upperBound" "stride" "bias"];

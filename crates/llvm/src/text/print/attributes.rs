@@ -110,7 +110,12 @@ impl Printer<'_> {
                 self.put(")");
             }
             Attribute::Text(key, value) => {
-                self.labelled_string("", Some(key));
+                // Unlike other strings, a key keeps the bytes that are not ASCII.
+                self.put("\"");
+                self.escaped(self.context.text(key), |byte| {
+                    byte >= b' ' && !b"\"\\".contains(&byte)
+                });
+                self.put("\"");
                 self.labelled_string(
                     "=",
                     Some(value).filter(|&it| !self.context.text(it).is_empty()),

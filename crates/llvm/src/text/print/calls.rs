@@ -85,7 +85,9 @@ impl Printer<'_> {
     fn relocated_pointers(&self, body: &Body, call: Op) -> Option<[Value; 2]> {
         let &[token, base, derived, _] = body.operands(call) else { return None };
         let module = self.module;
-        if !module.calls_intrinsic(body, call, "llvm.experimental.gc.relocate") {
+        if body.ty(token) != Type::TOKEN
+            || !module.calls_intrinsic(body, call, "llvm.experimental.gc.relocate")
+        {
             return None;
         }
         if token.is_constant() {

@@ -1,6 +1,6 @@
 //! Functions: their headers, blocks and debug records.
 
-use foldwright_ir::{Block, Body, DebugRecord, GlobalId, Op, Type, TypeKind, Value};
+use foldwright_ir::{Block, Body, DebugRecord, GlobalId, Op, Opcode, Type, TypeKind, Value};
 
 use super::printer::{Memo, Printer};
 use super::types::parameter_list_end;
@@ -166,7 +166,7 @@ impl Printer<'_> {
         if let Some(list) = body.attachments(op) {
             self.memoized(Memo::Attachments, list.index(), |it| it.attachments(", ", Some(list)));
         }
-        if body.result_type(op).is_pointer() && body.opcode(op) == foldwright_ir::Opcode::Call {
+        if body.opcode(op) == Opcode::Call {
             self.relocation_comment(body, op);
         }
         self.put("\n");

@@ -118,6 +118,15 @@ impl<'s> Parser<'s> {
     }
 }
 
+fn keep_last_of_each_kind(list: &mut SmallVec<[Attachment; 4]>) {
+    list.reverse();
+    list.sort_by_key(|attachment| match attachment.kind {
+        AttachmentKind::Custom(name) => (u8::MAX, name.index()),
+        known => (known.rank(), 0),
+    });
+    list.dedup_by_key(|attachment| attachment.kind);
+}
+
 impl<'s> BodyReader<'_, 's> {
     /// Makes the entry block with its arguments, and goes to the opening brace.
     fn parameters(&mut self, types: &[Type], definition: &Definition) -> Result<Block> {
@@ -197,11 +206,12 @@ impl<'s> BodyReader<'_, 's> {
             let attachment = self.parser.attachment()?;
             if attachment.kind == AttachmentKind::Dbg {
                 self.body.set_location(op, Some(attachment.node.into()));
-            } else if let Some(earlier) = list.iter_mut().find(|it| it.kind == attachment.kind) {
-                *earlier = attachment;
             } else {
                 list.push(attachment);
             }
+        }
+        if list.len() > 1 {
+            keep_last_of_each_kind(&mut list);
         }
         if !list.is_empty() {
             self.body.set_attachments(op, self.parser.instruction_attachments(&mut list));

@@ -5,6 +5,7 @@ use foldwright_num::Int;
 use smallvec::SmallVec;
 
 use super::cursor::{Name, Result, fail};
+use super::expressions::MOST_LANES;
 use super::instructions::opcode_named;
 use super::parser::{BlockReference, Parser};
 use crate::text::keywords::NUMBERED_LABEL;
@@ -220,6 +221,17 @@ impl<'s> Parser<'s> {
             (Shape::Expression(operator), _) => self.expression(operator, parts, offset)?,
             (Shape::PtrAuth, _) => self.signed_pointer(parts, offset)?,
             (_, None) => return fail(offset, "expected a type"),
+            (Shape::Splat, Some(ty))
+                if self.context.fixed_lanes(ty) > Some(MOST_LANES)
+                    && parts.iter().any(|&lane| {
+                        self.context.as_int(lane).is_none() && self.context.as_float(lane).is_none()
+                    }) =>
+            {
+                return fail(
+                    offset,
+                    format!("only a number can fill more than {MOST_LANES} lanes"),
+                );
+            }
             (_, Some(ty)) => {
                 if matches!(shape, Shape::Struct { packed: true }) {
                     self.text.expect(b'>')?;

@@ -171,6 +171,9 @@ impl Parser<'_> {
                 let value = self.module.metadata_int(node.get("value"))?;
                 value.is_negative().then_some("an unsigned enumerator cannot be negative")
             }
+            NodeKind::GlobalVariable if node.has("name") && node.get("name") == Field::Null => {
+                Some("the name of a global variable cannot be empty")
+            }
             NodeKind::Subprogram => {
                 let flags = subprogram_flags(node);
                 node.set("spFlags", Field::Number(flags));

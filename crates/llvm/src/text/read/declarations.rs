@@ -14,6 +14,13 @@ use super::symbols::Numbering;
 use crate::module::{Comdat, NamedMetadata};
 use crate::target::{DataLayout, Triple};
 
+/// Where the text states its target.
+#[derive(Default)]
+struct TargetOffsets {
+    triple: usize,
+    layout: usize,
+}
+
 impl<'s> Reader<'s> {
     fn cursor(&self, item: &Item) -> Cursor<'s> {
         Cursor { source: &self.source[..item.end], at: item.start }
@@ -23,9 +30,9 @@ impl<'s> Reader<'s> {
     pub fn read_preamble(&mut self, options: &ReadOptions<'_>) {
         self.module.identifier = options.identifier.into();
         self.module.source_filename = options.identifier.into();
-        let mut layout_offset = 0;
+        let mut offsets = TargetOffsets::default();
         for item in &self.items.preamble {
-            let outcome = self.preamble_line(self.cursor(item), &mut layout_offset);
+            let outcome = self.preamble_line(self.cursor(item), &mut offsets);
             self.errors.note(outcome);
         }
         let module = &mut self.module;
@@ -35,16 +42,20 @@ impl<'s> Reader<'s> {
         if let Some(layout) = options.data_layout {
             module.data_layout_text = layout.into();
         }
+        let triple = Triple::parse(&module.triple);
+        if triple.has_unrecognized_architecture() {
+            self.errors
+                .add(offsets.triple, format!("unknown architecture '{}'", triple.processor()));
+        }
         if module.data_layout_text.is_empty() {
-            module.data_layout_text =
-                Triple::parse(&module.triple).data_layout().unwrap_or_default().into();
+            module.data_layout_text = triple.data_layout().unwrap_or_default().into();
         }
         let layout = DataLayout::parse(&module.data_layout_text);
-        let layout = layout.or_else(|cause| fail(layout_offset, cause));
+        let layout = layout.or_else(|cause| fail(offsets.layout, cause));
         module.data_layout = self.errors.note(layout).unwrap_or_default();
     }
 
-    fn preamble_line(&mut self, mut text: Cursor<'_>, layout_offset: &mut usize) -> Result<()> {
+    fn preamble_line(&mut self, mut text: Cursor<'_>, offsets: &mut TargetOffsets) -> Result<()> {
         let module = &mut self.module;
         if text.eat_word("module") {
             text.expect_word("asm")?;
@@ -62,9 +73,10 @@ impl<'s> Reader<'s> {
             }
             text.expect(b'=')?;
             if is_triple {
+                offsets.triple = text.at;
                 module.triple = text.string()?.into();
             } else {
-                *layout_offset = text.at;
+                offsets.layout = text.at;
                 module.data_layout_text = text.string()?.into();
             }
         }
@@ -104,13 +116,13 @@ impl<'s> Reader<'s> {
             self.errors.note(parser.item(rest, |parser| parser.struct_definition(*ty)));
         }
         if let Some(index) = self.first_recursive(structs.iter().map(|&(ty, _)| ty)) {
-            self.errors.note::<()>(fail(structs[index].1.start, "this struct contains itself"));
+            self.errors.add(structs[index].1.start, "this struct contains itself");
         }
     }
 
     fn name_type(&mut self, name: Name<'s>, ty: Type, offset: usize) {
         if self.symbols.types.insert(name, ty).is_some() {
-            self.errors.note::<()>(fail(offset, "this type is defined twice"));
+            self.errors.add(offset, "this type is defined twice");
         }
     }
 
@@ -169,9 +181,7 @@ impl<'s> Reader<'s> {
         let groups: Vec<_> = items
             .filter_map(|item| self.errors.note(parser.item(item, Parser::attribute_group)))
             .collect();
-        for (number, attributes) in groups {
-            self.symbols.attribute_groups.entry(number).or_default().extend(attributes);
-        }
+        self.symbols.attribute_groups.extend(groups);
     }
 
     /// Gives each global the id of its position, before any is read.
@@ -185,7 +195,7 @@ impl<'s> Reader<'s> {
             };
             let Some(name) = self.errors.note(numbering.assign(Some(name), at)) else { continue };
             if self.symbols.globals.insert(name.clone(), GlobalId::new(index as u32)).is_some() {
-                self.errors.note::<()>(fail(at, format!("'@{name}' is defined twice")));
+                self.errors.add(at, format!("'@{name}' is defined twice"));
             }
         }
     }
@@ -198,7 +208,7 @@ impl<'s> Reader<'s> {
             if let Ok(name) = self.cursor(item).name()
                 && self.symbols.node_indices.insert(name, index as u32).is_some()
             {
-                self.errors.note::<()>(fail(item.start, "this metadata is defined twice"));
+                self.errors.add(item.start, "this metadata is defined twice");
             }
         }
     }

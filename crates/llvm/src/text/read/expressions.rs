@@ -8,6 +8,9 @@ use super::cursor::{Result, fail};
 use super::parser::Parser;
 use crate::verify::is_valid_cast;
 
+/// The longest vector that is kept or printed lane by lane, though its text may be short.
+pub(super) const MOST_LANES: u32 = 1 << 20;
+
 impl Parser<'_> {
     /// Checks and folds an expression. The rest of a cast is still to be read.
     pub fn expression(
@@ -63,6 +66,12 @@ impl Parser<'_> {
         let shapes = types().filter(|&ty| context.is_vector(ty));
         let mut shapes = shapes.map(|ty| context.with_scalar(ty, Type::I1));
         let first_shape = shapes.next();
+        if first_shape.and_then(|shape| context.fixed_lanes(shape)) > Some(MOST_LANES) {
+            return fail(
+                offset,
+                format!("a constant vector of addresses has at most {MOST_LANES} lanes"),
+            );
+        }
         if !types().skip(1).all(|ty| context.scalar(ty).is_int())
             || shapes.any(|shape| Some(shape) != first_shape)
         {
@@ -88,7 +97,6 @@ impl Parser<'_> {
         mask: Value,
         offset: usize,
     ) -> Result<Vec<u32>> {
-        const MOST_LANES: u32 = 1 << 24;
         let context = self.context;
         let invalid = || fail(offset, "invalid operands for 'shufflevector'");
         let (

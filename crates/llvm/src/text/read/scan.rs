@@ -99,6 +99,8 @@ impl Scanner<'_> {
             b'{' => self.skip_brackets(b'{', b'}'),
             b'(' => self.skip_brackets(b'(', b')'),
             b'"' => self.skip_string(),
+            // The cursor has skipped every comment that has an end.
+            b'/' if text.peek_at(1) == b'*' => text.at = text.source.len(),
             sigil @ (b'%' | b'@' | b'$' | b'!' | b'^') => return self.skip_name(sigil),
             byte if is_name_byte(byte) => {
                 let word = text.peek_name_bytes();

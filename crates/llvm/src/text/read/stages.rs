@@ -40,6 +40,10 @@ impl FirstError {
         None
     }
 
+    pub fn add(&mut self, offset: usize, cause: impl Into<String>) {
+        self.note::<()>(fail(offset, cause));
+    }
+
     /// Whether no error is known to come before `offset`.
     fn is_after(&self, offset: usize) -> bool {
         self.0.as_ref().is_none_or(|first| Some(offset) < first.offset)
@@ -227,7 +231,7 @@ impl<'s> Reader<'s> {
             for (id, offset) in findings.function_uses {
                 let kind = self.module.context.kind(self.module.globals[id].value_type);
                 if !matches!(kind, foldwright_ir::TypeKind::Function { .. }) {
-                    self.errors.note::<()>(fail(offset, "this must name a function"));
+                    self.errors.add(offset, "this must name a function");
                 }
             }
             for reference in findings.block_references {
