@@ -104,6 +104,6 @@ fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
         Some(cause) if options.verify => Err(Failure::internal(cause)),
         Some(cause) => Err(Failure::error(format!("{cause}\nnote: the input was not verified"))),
         None if request.disable_output => Ok(()),
-        None => output::write(common.output.as_deref(), &text::print(module)),
+        None => output::write_with(common.output.as_deref(), |sink| text::print_to(module, sink)),
     }
 }

@@ -9,6 +9,8 @@ use super::Failure;
 /// As many symbolic links as Linux follows in one path.
 const MOST_LINKS: usize = 40;
 
+type Sink<'a> = &'a mut (dyn Write + Send);
+
 /// Writes a text to standard output.
 pub(super) fn print(text: &str) -> Result<(), Failure> {
     write(None, &[text])
@@ -16,10 +18,18 @@ pub(super) fn print(text: &str) -> Result<(), Failure> {
 
 /// Writes the chunks, in order, to the file at `path`, or with none or `-`, to standard output.
 pub(super) fn write(path: Option<&Path>, chunks: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
+    write_with(path, |sink| write_chunks(sink, chunks))
+}
+
+/// Like [`write`], for a text that `produce` writes as it makes it.
+pub(super) fn write_with(
+    path: Option<&Path>,
+    produce: impl Fn(Sink<'_>) -> io::Result<()>,
+) -> Result<(), Failure> {
     let path = path.filter(|&path| path != "-" && path != "/dev/stdout");
     let written = match path {
-        Some(path) => write_file(path, chunks),
-        None => write_chunks(io::stdout().lock(), chunks),
+        Some(path) => write_file(path, produce),
+        None => produce(&mut io::stdout()).and_then(|()| io::stdout().flush()),
     };
     written.map_err(|cause| match (cause.kind(), path) {
         // The reader has seen all that it wants.
@@ -41,11 +51,11 @@ fn write_chunks(mut sink: impl Write, chunks: &[impl AsRef<[u8]>]) -> io::Result
             Err(error) => return Err(error),
         }
     }
-    sink.flush()
+    Ok(())
 }
 
-fn write_file(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
-    let write_in_place = || write_chunks(File::create(path)?, chunks);
+fn write_file(path: &Path, produce: impl Fn(Sink<'_>) -> io::Result<()>) -> io::Result<()> {
+    let write_in_place = || produce(&mut File::create(path)?);
     let old = fs::metadata(path).ok();
     let is_replaceable = old.as_ref().is_none_or(Metadata::is_file);
     let Some(target) = follow_links(path).filter(|_| is_replaceable) else {
@@ -65,7 +75,7 @@ fn write_file(path: &Path, chunks: &[impl AsRef<[u8]>]) -> io::Result<()> {
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    write_chunks(draft.as_file(), chunks)?;
+    produce(&mut draft.as_file())?;
     draft.persist(&target).map(drop).map_err(|failed| failed.error)
 }
 

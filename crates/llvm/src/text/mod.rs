@@ -9,7 +9,7 @@ mod read;
 
 use foldwright_ir::{Context, Type, TypeKind};
 
-pub use print::print;
+pub use print::{print, print_to};
 pub use read::{ReadOptions, read};
 
 /// The types that `ty` is directly made of, in the order that they are written.

@@ -1,7 +1,9 @@
 //! Shares a list of jobs among threads that each keep their own scratch state.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -47,4 +49,35 @@ pub(super) fn map_with_state<Job: Sync, State: Send, Output: Send>(
     let mut done: Vec<_> = done.into_iter().flatten().collect();
     done.sort_unstable_by_key(|&(index, _)| index);
     (done.into_iter().map(|(_, output)| output).collect(), states)
+}
+
+/// Passes on texts in the order of their positions, whichever is finished first.
+pub(super) struct InOrder<Consume>(Mutex<Queue<Consume>>);
+
+struct Queue<Consume> {
+    consume: Consume,
+    next: usize,
+    waiting: BTreeMap<usize, Vec<u8>>,
+}
+
+impl<Consume: FnMut(&[u8])> InOrder<Consume> {
+    pub fn new(consume: Consume) -> Self {
+        Self(Mutex::new(Queue { consume, next: 0, waiting: BTreeMap::new() }))
+    }
+
+    /// Takes the text for one position, and leaves the buffer empty to be used again.
+    pub fn deliver(&self, position: usize, text: &mut Vec<u8>) {
+        let queue = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if position == queue.next {
+            (queue.consume)(text);
+            queue.next += 1;
+        } else {
+            queue.waiting.insert(position, text.clone());
+        }
+        text.clear();
+        while let Some(text) = queue.waiting.remove(&queue.next) {
+            (queue.consume)(&text);
+            queue.next += 1;
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Metadata: references, attachments, and the definitions of nodes.
 
 use foldwright_ir::{Attachments, MetadataId};
+use smallvec::SmallVec;
 
 use super::printer::Printer;
 use super::survey::UNNUMBERED;
@@ -193,7 +194,7 @@ impl Printer<'_> {
 
     /// Prints a `!DIExpression`; one that is malformed is shown as plain numbers.
     fn expression(&mut self, node: &Node) {
-        let elements: smallvec::SmallVec<[u64; 8]> =
+        let elements: SmallVec<[u64; 8]> =
             node.fields.iter().filter_map(|it| it.number()).collect();
         self.put("!DIExpression(");
         if dwarf::is_valid_expression(&elements) {

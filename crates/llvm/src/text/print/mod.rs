@@ -16,13 +16,14 @@ mod survey;
 mod types;
 mod uses;
 
+use std::io::{self, Write};
 use std::ops::Range;
 
 use foldwright_ir::{GlobalId, Type};
 
 use self::printer::Printer;
 use self::survey::Survey;
-use super::parallel::{batches, map_with_state};
+use super::parallel::{InOrder, batches, map_with_state};
 use crate::module::Module;
 
 /// About how many lines a thread takes at a time.
@@ -40,7 +41,39 @@ enum Piece<'m> {
 
 /// The text of a module, in pieces that are to be written in order.
 pub fn print(module: &Module) -> Vec<Vec<u8>> {
+    let mut texts = Vec::new();
+    emit(module, &mut |text| texts.push(text.to_vec()));
+    texts
+}
+
+/// Writes the text of a module as it is made, so that little of it is in memory at a time.
+pub fn print_to(module: &Module, sink: &mut (dyn Write + Send)) -> io::Result<()> {
+    let mut outcome = Ok(());
+    emit(module, &mut |text| {
+        if outcome.is_ok() {
+            outcome = sink.write_all(text);
+        }
+    });
+    outcome
+}
+
+/// Hands each part of the text to `consume`, in order.
+fn emit(module: &Module, consume: &mut (dyn FnMut(&[u8]) + Send)) {
     let survey = Survey::of(module);
+    let pieces = weighed_pieces(module, &survey);
+    // Small pieces go together, so that a small module needs no second thread.
+    let jobs = batches(pieces.iter().map(|&(_, lines)| lines), BATCH_LINES);
+    let jobs: Vec<_> = jobs.into_iter().enumerate().collect();
+    let output = InOrder::new(consume);
+    let print_job = |printer: &mut Printer<'_>, (position, job): &(usize, Range<usize>)| {
+        pieces[job.clone()].iter().for_each(|(piece, _)| printer.piece(piece));
+        output.deliver(*position, &mut printer.out);
+    };
+    map_with_state(&jobs, || Printer::new(module, &survey), print_job);
+}
+
+/// All the pieces of the text, each with about how many lines it has.
+fn weighed_pieces<'m>(module: &Module, survey: &'m Survey) -> Vec<(Piece<'m>, usize)> {
     let mut pieces = vec![(Piece::Preamble, 1)];
     for section in &survey.sections {
         let runs = batches(section.iter().map(|&id| lines_of(module, id)), BATCH_LINES);
@@ -52,16 +85,7 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     pieces.push((Piece::GroupsAndLists, 1));
     let runs = batches(survey.nodes.iter().map(|_| 1), BATCH_LINES);
     pieces.extend(runs.into_iter().map(|run| (Piece::Nodes(run.clone()), run.len())));
-    // Small pieces go together, so that a small module needs no second thread.
-    let jobs = batches(pieces.iter().map(|&(_, lines)| lines), BATCH_LINES);
-    let print_job = |printer: &mut Printer<'_>, job: &Range<usize>| {
-        pieces[job.clone()].iter().for_each(|(piece, _)| printer.piece(piece));
-        // The scratch buffer stays in the cache, and the copy is no larger than it must be.
-        let text = printer.out.clone();
-        printer.out.clear();
-        text
-    };
-    map_with_state(&jobs, || Printer::new(module, &survey), print_job).0
+    pieces
 }
 
 /// About how many lines a global takes.

@@ -1,6 +1,6 @@
 //! Decides what the text lists and how it numbers that: each thing in the order of its first use.
 
-use foldwright_ir::{ConstantKind, GlobalId, MetadataId, Symbol, Type, TypeKind};
+use foldwright_ir::{ConstantKind, GlobalId, MetadataId, Symbol, Type, TypeKind, Value};
 use rustc_hash::FxHashMap;
 
 use super::locals::Locals;
@@ -151,7 +151,7 @@ impl Survey {
     }
 }
 
-fn contents(global: &Global) -> Option<foldwright_ir::Value> {
+fn contents(global: &Global) -> Option<Value> {
     match global.kind {
         GlobalKind::Variable(ref variable) => variable.initializer,
         GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {

@@ -2,6 +2,7 @@
 
 use foldwright_ir::Type;
 use foldwright_num::Int;
+use smallvec::SmallVec;
 
 use super::cursor::{Result, fail};
 use super::parser::Parser;
@@ -77,9 +78,9 @@ impl Parser<'_> {
     }
 
     /// Reads attributes into `self.attributes`, and returns the groups among them.
-    fn function_attribute_list(&mut self) -> Result<smallvec::SmallVec<[u32; 2]>> {
+    fn function_attribute_list(&mut self) -> Result<SmallVec<[u32; 2]>> {
         self.attributes.clear();
-        let mut groups = smallvec::SmallVec::new();
+        let mut groups = SmallVec::new();
         let mut memory = MemoryEffects::all();
         loop {
             if self.text.peek() == b'#' && self.text.peek_at(1).is_ascii_digit() {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use foldwright_ir::{Block, Body, DebugRecord, NewOp, Op, Position, Region, Type, TypeKind, Value};
-use smallvec::SmallVec;
 
 use super::cursor::{Cursor, Name, Result, fail};
 use super::globals::Definition;
@@ -12,8 +11,19 @@ use super::scan::Item;
 use super::symbols::{NameMap, Numbering};
 use crate::module::{Attachment, AttachmentKind};
 
-/// About how much text an instruction takes, to size a body's arenas.
-const BYTES_PER_INSTRUCTION: usize = 44;
+/// About how many instructions a function has, with a little to spare, to size its arenas.
+fn estimated_size(text: &[u8]) -> usize {
+    const SHORTEST_INSTRUCTION: usize = "ret void".len();
+    // Counting in bytes, a short run at a time, lets the compiler use vector instructions.
+    let runs = text.chunks(192).zip(text[1..].chunks(192));
+    let indented_lines = runs.map(|(firsts, seconds)| {
+        let is_start =
+            |(&first, &second): (&u8, &u8)| u8::from((first == b'\n') & (second == b' '));
+        usize::from(firsts.iter().zip(seconds).map(is_start).fold(0, u8::wrapping_add))
+    });
+    let lines = indented_lines.sum::<usize>().min(text.len() / SHORTEST_INSTRUCTION);
+    lines + lines / 16
+}
 
 /// What a `%name` stands for.
 #[derive(Clone, Copy)]
@@ -38,6 +48,7 @@ pub(super) struct Locals<'s> {
     numbering: Numbering,
     pub operands: Vec<Value>,
     pub blocks: Vec<Block>,
+    attachments: Vec<Attachment>,
     /// The debug records that precede the instruction being read.
     pub records: Vec<DebugRecord>,
     /// Where each instruction starts.
@@ -100,9 +111,10 @@ impl<'s> Parser<'s> {
         let TypeKind::Function { parameters, variadic, .. } = self.context.kind(signature) else {
             unreachable!("a function has a function type");
         };
-        let size = item.len() / BYTES_PER_INSTRUCTION;
+        self.seek(item);
+        let size = estimated_size(self.text.rest());
         let mut body = Box::new(Body::with_capacity(self.module.context.clone(), size));
-        locals.bindings.reset(2 * size);
+        locals.bindings.reset(item.len() / 8);
         locals.numbering = Numbering::default();
         locals.early_uses.clear();
         locals.operands.clear();
@@ -118,7 +130,7 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn keep_last_of_each_kind(list: &mut SmallVec<[Attachment; 4]>) {
+fn keep_last_of_each_kind(list: &mut Vec<Attachment>) {
     list.reverse();
     list.sort_by_key(|attachment| match attachment.kind {
         AttachmentKind::Custom(name) => (u8::MAX, name.index()),
@@ -201,7 +213,8 @@ impl<'s> BodyReader<'_, 's> {
     }
 
     fn attachments(&mut self, op: Op) -> Result<()> {
-        let mut list: SmallVec<[Attachment; 4]> = SmallVec::new();
+        let list = &mut self.locals.attachments;
+        list.clear();
         while self.parser.text.eat(b',') {
             let attachment = self.parser.attachment()?;
             if attachment.kind == AttachmentKind::Dbg {
@@ -211,10 +224,10 @@ impl<'s> BodyReader<'_, 's> {
             }
         }
         if list.len() > 1 {
-            keep_last_of_each_kind(&mut list);
+            keep_last_of_each_kind(list);
         }
         if !list.is_empty() {
-            self.body.set_attachments(op, self.parser.instruction_attachments(&mut list));
+            self.body.set_attachments(op, self.parser.instruction_attachments(list));
         }
         Ok(())
     }

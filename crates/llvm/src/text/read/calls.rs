@@ -1,8 +1,10 @@
 //! `call`, `invoke` and `callbr`, and the debug records that replaced some calls.
 
+use std::borrow::Cow;
+
 use foldwright_ir::{
-    Assignment, CallSite, ConstantKind, DebugRecord, Detail, InlineAsm, MetadataId, Opcode,
-    RecordKind, TailCall, Type, TypeKind, Value,
+    Assignment, CallSite, ConstantKind, DebugRecord, Detail, Flags, IndexList, InlineAsm,
+    MetadataId, Opcode, RecordKind, TailCall, Type, TypeKind, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -19,7 +21,7 @@ const ARGUMENT_LIST: &str = "DIArgList";
 enum Callee<'s> {
     Value(Value),
     Asm(InlineAsm),
-    UndeclaredIntrinsic(std::borrow::Cow<'s, [u8]>),
+    UndeclaredIntrinsic(Cow<'s, [u8]>),
 }
 
 #[derive(Default)]
@@ -31,16 +33,20 @@ struct Arguments {
     listed: Option<SmallVec<[Value; 2]>>,
 }
 
+impl Cursor<'_> {
+    /// Whether one of the usual result types is next, and so no flag, convention or attribute.
+    fn is_at_common_result(&self) -> bool {
+        matches!(self.rest(), [b'i', b'0'..=b'9', ..]) || self.is_at("void") || self.is_at("ptr")
+    }
+}
+
 impl<'s> BodyReader<'_, 's> {
     /// Reads any kind of call, after its keyword.
     pub fn call(&mut self, opcode: Opcode, tail: TailCall) -> Made {
         let (start, module) = (self.parser.text.at, self.parser.module);
-        let (mut flags, mut convention) = (foldwright_ir::Flags::empty(), 0);
+        let (mut flags, mut convention) = (Flags::empty(), 0);
         let (mut result_set, mut address_space) = (AttributeSetId::EMPTY, None);
-        if !matches!(
-            self.parser.text.rest(),
-            [b'i', b'0'..=b'9', ..] | [b'v' | b'p', b'o' | b't', b'i' | b'r', ..]
-        ) {
+        if !self.parser.text.is_at_common_result() {
             if opcode == Opcode::Call {
                 flags = self.parser.flags(opcode);
             }
@@ -89,7 +95,7 @@ impl<'s> BodyReader<'_, 's> {
                 unwind,
             }));
         }
-        let before: Cursor<'s> = parser.text;
+        let before = parser.text;
         self.value(ty).map(Callee::Value).or_else(|error| {
             self.parser.text = before;
             match self.parser.text.expect_name(b'@', "a callee") {
@@ -195,16 +201,13 @@ impl<'s> BodyReader<'_, 's> {
             self.parser.check_result_type(written, offset)?;
             return Ok((context.function_type(written, arguments), written));
         };
-        if if variadic { arguments.starts_with(parameters) } else { arguments == parameters } {
+        if arguments == parameters || (variadic && arguments.starts_with(parameters)) {
             return Ok((written, result));
         }
         fail(offset, format!("the arguments do not fit '{}'", self.parser.describe(written)))
     }
 
-    fn bundles(
-        &mut self,
-        listed: Option<SmallVec<[Value; 2]>>,
-    ) -> Result<Option<foldwright_ir::IndexList>> {
+    fn bundles(&mut self, listed: Option<SmallVec<[Value; 2]>>) -> Result<Option<IndexList>> {
         let (start, context) = (self.parser.text.at, self.parser.context);
         let mut table: SmallVec<[u32; 4]> = SmallVec::new();
         if self.parser.text.eat(b'[') {

@@ -13,6 +13,7 @@ use super::stages::Reader;
 use super::symbols::Numbering;
 use crate::module::{Comdat, NamedMetadata};
 use crate::target::{DataLayout, Triple};
+use crate::text::type_parts;
 
 /// Where the text states its target.
 #[derive(Default)]
@@ -142,7 +143,7 @@ impl<'s> Reader<'s> {
                 } else {
                     is_open.insert(ty, true);
                     pending.push((ty, true));
-                    let parts = crate::text::type_parts(&self.module.context, ty);
+                    let parts = type_parts(&self.module.context, ty);
                     pending.extend(
                         parts.filter(|it| it.composite_index().is_some()).map(|it| (it, false)),
                     );

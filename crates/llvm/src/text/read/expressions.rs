@@ -1,6 +1,6 @@
 //! The checks on constant expressions, whose operands have been read.
 
-use foldwright_ir::{ConstantKind, Opcode, Type, TypeKind, Value};
+use foldwright_ir::{ConstantKind, Detail, Opcode, Type, TypeKind, Value};
 use foldwright_num::Int;
 
 use super::constants::Operator;
@@ -114,7 +114,7 @@ impl Parser<'_> {
             return fail(offset, format!("a shuffle has at most {MOST_LANES} lanes"));
         }
         let pick = |index| match context.element(mask, index)? {
-            lane if context.is_undef_or_poison(lane) => Some(foldwright_ir::Detail::POISON_LANE),
+            lane if context.is_undef_or_poison(lane) => Some(Detail::POISON_LANE),
             lane => (context.as_int(lane)?.to_u64())
                 .filter(|&lane| lane < 2 * u64::from(source_lanes))
                 .map(|lane| lane as u32),

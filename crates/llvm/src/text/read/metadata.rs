@@ -224,8 +224,8 @@ impl Parser<'_> {
             module.intern_attachments(list)
         };
         match *list {
-            [Attachment { kind, node }] => {
-                self.caches.attachments.get_or((kind, node), || intern(list))
+            [Attachment { kind, node }] if !matches!(kind, AttachmentKind::Custom(_)) => {
+                self.caches.attachments.get_or((kind.rank(), node), || intern(list))
             }
             _ => intern(list),
         }

@@ -1,34 +1,45 @@
 //! One thread's reader: a cursor, scratch space, and caches in front of the shared tables.
 
-use foldwright_ir::{
-    Alignment, Attachments, Context, GlobalId, MetadataId, Symbol, Type, Value, hash_of,
-};
-use rustc_hash::FxHashMap;
+use foldwright_ir::{Alignment, Attachments, Context, GlobalId, MetadataId, Symbol, Type, Value};
+use rustc_hash::FxBuildHasher;
 
-use super::cursor::{Cursor, Result, fail};
+use super::cursor::{Cursor, Result, excerpt, fail};
 use super::graph::Drafts;
 use super::scan::Item;
 use super::symbols::Symbols;
-use crate::module::{AttachmentKind, Attribute, AttributeSetId, Module};
+use crate::module::{Attribute, AttributeSetId, Module};
+use crate::text::print::type_text;
 
-/// Remembers the last answer for each hash of a key.
-pub(super) struct Recent<Key, Answer>(Box<[Option<(Key, Answer)>; RECENT_SLOTS]>);
+/// Unlike those of the standard library, its look-ups are inlined.
+type FxHashMap<Key, Value> = hashbrown::HashMap<Key, Value, FxBuildHasher>;
 
-const RECENT_SLOTS: usize = 512;
+/// Remembers recent answers, and forgets them all when it is full.
+pub(super) struct Recent<Key, Answer>(FxHashMap<Key, Answer>);
 
-impl<Key: Copy, Answer: Copy> Default for Recent<Key, Answer> {
+impl<Key, Answer> Default for Recent<Key, Answer> {
     fn default() -> Self {
-        Self(Box::new([None; RECENT_SLOTS]))
+        Self(FxHashMap::default())
     }
 }
 
-impl<Key: Copy + Eq + std::hash::Hash, Answer: Copy> Recent<Key, Answer> {
+impl<Key: Eq + std::hash::Hash, Answer: Copy> Recent<Key, Answer> {
+    const ROOM: usize = 14_000;
+
     #[inline(always)]
     pub fn get_or(&mut self, key: Key, compute: impl FnOnce() -> Answer) -> Answer {
-        match &mut self.0[hash_of(&key) as usize % RECENT_SLOTS] {
-            Some((known, answer)) if *known == key => *answer,
-            slot => slot.insert((key, compute())).1,
+        match self.0.get(&key) {
+            Some(&answer) => answer,
+            None => self.remember(key, compute()),
         }
+    }
+
+    #[cold]
+    fn remember(&mut self, key: Key, answer: Answer) -> Answer {
+        if self.0.len() >= Self::ROOM {
+            self.0.clear();
+        }
+        self.0.insert(key, answer);
+        answer
     }
 }
 
@@ -55,7 +66,8 @@ pub(super) struct Findings {
 pub(super) struct Caches {
     pub integers: Recent<(Type, u64), Value>,
     pub addresses: Recent<GlobalId, Value>,
-    pub attachments: Recent<(AttachmentKind, MetadataId), Option<Attachments>>,
+    /// By the rank of its kind, an attachment that is the only one of its instruction.
+    pub attachments: Recent<(u8, MetadataId), Option<Attachments>>,
     /// By the attributes as they were written.
     pub attribute_sets: FxHashMap<Box<[Attribute]>, AttributeSetId>,
     /// By the number of a group, the set of a function that has only that group.
@@ -172,7 +184,7 @@ impl<'s> Parser<'s> {
 
     /// A type as a message shows it.
     pub fn describe(&self, ty: Type) -> String {
-        super::cursor::excerpt(&crate::text::print::type_text(self.module, ty)).into_owned()
+        excerpt(&type_text(self.module, ty)).into_owned()
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use foldwright_ir::{Body, Diagnostic, GlobalId, Type};
+use foldwright_ir::{Body, Diagnostic, GlobalId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::ReadOptions;
@@ -230,7 +230,7 @@ impl<'s> Reader<'s> {
             }
             for (id, offset) in findings.function_uses {
                 let kind = self.module.context.kind(self.module.globals[id].value_type);
-                if !matches!(kind, foldwright_ir::TypeKind::Function { .. }) {
+                if !matches!(kind, TypeKind::Function { .. }) {
                     self.errors.add(offset, "this must name a function");
                 }
             }

@@ -1,6 +1,6 @@
 //! Types, read with an explicit stack.
 
-use foldwright_ir::{StructBody, Type, TypeKind};
+use foldwright_ir::{StructBody, Symbol, Type, TypeKind};
 use foldwright_num::{FloatKind, Int};
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ enum Open {
     Vector { lanes: u32, scalable: bool },
     Struct { packed: bool },
     Function { result: Type },
-    Target { name: foldwright_ir::Symbol },
+    Target { name: Symbol },
 }
 
 #[derive(Default)]
