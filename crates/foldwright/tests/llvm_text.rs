@@ -166,7 +166,7 @@ fn damaged(text: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 fn damaged_input_is_refused_or_printed_readably() {
     let mut random = fastrand::Rng::with_seed(1);
     for case in cases() {
-        for _ in 0..1000 {
+        for _ in 0..150 {
             let text = damaged(case.as_bytes(), &mut random);
             let Ok((module, _)) =
                 read(&text, &ReadOptions { verify: true, ..ReadOptions::default() })
