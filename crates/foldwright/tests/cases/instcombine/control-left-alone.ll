@@ -93,6 +93,22 @@ join:                                             ; preds = %a, %entry
   ret i8 %r
 }
 
+;; One way into the join is open to both sides of the branch.
+define i32 @select_after_crossing(i1 %c, i1 %d, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %a, label %b
+
+a:                                                ; preds = %entry
+  br i1 %d, label %b, label %join
+
+b:                                                ; preds = %a, %entry
+  br label %join
+
+join:                                             ; preds = %b, %a
+  %r = select i1 %c, i32 %x, i32 %y
+  ret i32 %r
+}
+
 ;; None of these can wait for the branch.
 define i32 @not_sunk(i1 %c, ptr %p, ptr %q) {
 entry:

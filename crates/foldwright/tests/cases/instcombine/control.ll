@@ -83,6 +83,18 @@ join:
   ret i1 %r
 }
 
+; CHECK-LABEL: @select_of_condition(
+; CHECK: %r = phi i32 [ %x, %a ], [ %y, %entry ]
+define i32 @select_of_condition(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %a, label %join
+a:
+  br label %join
+join:
+  %r = select i1 %c, i32 %x, i32 %y
+  ret i32 %r
+}
+
 ; CHECK-LABEL: @webs(
 ; CHECK-NOT: phi
 ; CHECK: ret i32 %x

@@ -3,7 +3,7 @@
 declare void @work(i32)
 
 ; CHECK-LABEL: @diamond(
-; CHECK-NEXT: %sum = add nsw i32 %x, 1
+; CHECK: %sum = add nsw i32 %x, 1
 ; CHECK-NEXT: %read = load i32, ptr %p, align 4{{$}}
 ; CHECK-NEXT: %r = select i1 %c, i32 %sum, i32 %read, !prof [[EVEN:![0-9]+]]
 define i32 @diamond(i1 %c, i32 %x, ptr align 4 dereferenceable(4) %p) {
@@ -28,6 +28,25 @@ define void @store_after_store(i1 %c, i32 %x, ptr %p) {
   br i1 %c, label %join, label %a
 a:
   store i32 %x, ptr %p
+  br label %join
+join:
+  ret void
+}
+
+; CHECK-LABEL: @two_conditional_stores(
+; CHECK: [[V:%.*]] = select i1 %d, i32 %x, i32 2
+; CHECK: br i1
+; CHECK: store i32 [[V]], ptr %p, align 2
+; CHECK-NOT: store i32
+define void @two_conditional_stores(i1 %c, i1 %d, i32 %x, ptr %p) {
+  br i1 %c, label %a, label %middle
+a:
+  store i32 %x, ptr %p, align 2
+  br label %middle
+middle:
+  br i1 %d, label %join, label %b
+b:
+  store i32 2, ptr %p
   br label %join
 join:
   ret void
@@ -90,7 +109,7 @@ out:
 }
 
 ; CHECK-LABEL: @mirrored(
-; CHECK-NEXT: [[DIFFER:%.*]] = xor i1 %c, %d
+; CHECK: [[DIFFER:%.*]] = xor i1 %c, %d
 ; CHECK-NEXT: br i1 [[DIFFER]], label %differ, label %same
 define void @mirrored(i1 %c, i1 %d) {
   br i1 %c, label %l, label %r

@@ -81,6 +81,27 @@ join:                                             ; preds = %a, %entry
   ret void
 }
 
+;; The load must see the first store.
+define i32 @load_between_conditional_stores(i1 %c, i1 %d, ptr %p, ptr %q) {
+entry:
+  br i1 %c, label %a, label %middle
+
+a:                                                ; preds = %entry
+  store i32 1, ptr %p, align 4
+  br label %middle
+
+middle:                                           ; preds = %a, %entry
+  %v = load i32, ptr %q, align 4
+  br i1 %d, label %b, label %join
+
+b:                                                ; preds = %middle
+  store i32 2, ptr %p, align 4
+  br label %join
+
+join:                                             ; preds = %b, %middle
+  ret i32 %v
+}
+
 ;; The branch is cheaper than the select.
 define i32 @predictable(i1 %c, i32 %x) {
 entry:

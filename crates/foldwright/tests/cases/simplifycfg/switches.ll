@@ -30,9 +30,9 @@ out:
 ; CHECK: [[FROZEN:%.*]] = freeze i1 %c
 ; CHECK-NEXT: br i1 [[FROZEN]], label %a, label
 ; CHECK: switch i8 %x, label %out [
-; CHECK-NEXT: i8 0, label %a
-; CHECK-NEXT: i8 1, label %a
 ; CHECK-NEXT: i8 9, label %a
+; CHECK-NEXT: i8 1, label %a
+; CHECK-NEXT: i8 0, label %a
 ; CHECK-NEXT: ]
 define void @chain_with_another_condition(i8 %x, i1 %c) {
   %nine = icmp eq i8 %x, 9

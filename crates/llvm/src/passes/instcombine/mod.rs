@@ -73,6 +73,7 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(phis::unused_cycle, Phi),
     fold!(phis::web_of_one_value, Phi),
     fold!(phis::phi_of_condition, Phi),
+    fold!(phis::select_of_condition, Select),
     fold!(through_phi::common_operation, Phi),
     fold!(through_phi::narrow_extended_inputs, Phi),
     fold!(phis::equal_phis, Phi),

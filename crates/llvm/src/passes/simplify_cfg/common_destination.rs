@@ -50,6 +50,13 @@ impl Pair {
         let opcode = if second_side == 0 { Opcode::Or } else { Opcode::And };
         let condition =
             build::short_circuit(cfg, first.op, opcode, [aligned, copies.of(second.condition)]);
+        let is_new = |&op: &Op| cfg.body.is_unused(op) && cfg.body.next_op(op) == Some(first.op);
+        if let Some(select) = cfg.body.defined_by(condition, Opcode::Select).filter(is_new) {
+            cfg.scope.copy_attachments(cfg.body, select, first.op, &[AttachmentKind::Prof]);
+            if first_side != second_side {
+                cfg.scope.swap_branch_weights(cfg.body, select);
+            }
+        }
         copies.copy_records(cfg.body, second.op, first.op);
         let operands = [condition];
         let new = NewOp::new(Opcode::CondBr, &operands).blocks(&second.targets);

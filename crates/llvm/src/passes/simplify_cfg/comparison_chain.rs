@@ -56,7 +56,8 @@ pub(super) fn to_switch(cfg: &mut CfgEditor<'_>, mut block: Block, branch: Branc
     } else {
         let weight = hit_weight.div_ceil(numbers.len() as u64);
         let case = |number| Case { constant: cfg.scope.context.int(number), target: hit, weight };
-        let cases = numbers.into_iter().map(case).collect();
+        // From the highest, as `opt` lists them.
+        let cases = numbers.into_iter().rev().map(case).collect();
         let switch = Switch {
             tested,
             default: miss,

@@ -4,8 +4,8 @@ use foldwright_ir::{Block, Opcode};
 
 use super::reachability::Survey;
 use super::{
-    common_destination, comparison_chain, dead_ends, equality, exceptions, forward, identical_arms,
-    phis, speculate, switch_cases, switch_forms, thread, undefined,
+    common_destination, comparison_chain, conditional_stores, dead_ends, equality, exceptions,
+    forward, identical_arms, phis, speculate, switch_cases, switch_forms, thread, undefined,
 };
 use crate::Scope;
 use crate::edit::cfg::{Branch, CfgEditor};
@@ -110,6 +110,7 @@ fn simplify_branch(cfg: &mut CfgEditor<'_>, block: Block, policy: &Policy) -> Op
         "speculate_arm" if policy.speculates => speculate::flatten_arm(cfg, block, branch),
         "thread_known_condition" => thread::thread_known_edges(cfg, block, branch),
         "branch_to_bare_branch" => common_destination::merge_bare_branch(cfg, block, branch),
+        "merge_conditional_stores" if policy.speculates => conditional_stores::merge(cfg, block, branch),
         "mirrored_branches" => common_destination::merge_mirrored(cfg, block, branch),
     }
 }

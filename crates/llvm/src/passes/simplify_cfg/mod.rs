@@ -7,6 +7,7 @@
 mod build;
 mod common_destination;
 mod comparison_chain;
+mod conditional_stores;
 mod cost;
 mod dead_ends;
 mod equality;

@@ -1,7 +1,7 @@
 //! Finds what the entry reaches, in what order, and deletes the rest.
 
 use cranelift_entity::SecondaryMap;
-use foldwright_ir::Block;
+use foldwright_ir::{Block, Body, Opcode};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashSet;
 
@@ -48,7 +48,7 @@ impl Survey {
                     continue;
                 }
                 *left -= 1;
-                let next = cfg.body.successors(*block)[*left];
+                let next = successor_in_layout(cfg.body, *block, *left);
                 match progress[next] {
                     Progress::Unseen => found = Some(next),
                     Progress::OnPath => is_loop_header[next] = true,
@@ -104,6 +104,13 @@ impl Survey {
         cfg.delete_blocks(&dead);
         Some(())
     }
+}
+
+/// A successor, counting in the order that front ends lay them out: a switch's default is last.
+fn successor_in_layout(body: &Body, block: Block, index: usize) -> Block {
+    let successors = body.successors(block);
+    let skipped = usize::from(body.opcode(body.terminator(block)) == Opcode::Switch);
+    successors[if index + skipped == successors.len() { 0 } else { index + skipped }]
 }
 
 fn cut_short(cfg: &mut CfgEditor<'_>, block: Block, work: &mut Work<'_>) {

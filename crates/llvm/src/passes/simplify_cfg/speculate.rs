@@ -18,13 +18,13 @@ const LONGEST_ARM: usize = 10;
 const MOST_SCANNED: usize = 9;
 
 /// The block that `arm` comes from, if it has one edge in and jumps on.
-fn head_of(cfg: &CfgEditor<'_>, arm: Block) -> Option<Block> {
+pub(super) fn head_of(cfg: &CfgEditor<'_>, arm: Block) -> Option<Block> {
     jump_target(cfg.body, arm).filter(|_| !cfg.is_address_taken(arm))?;
     cfg.body.sole_predecessor(arm)
 }
 
 /// The instructions of a short arm, without its jump.
-fn contents(cfg: &CfgEditor<'_>, arm: Block) -> Option<SmallVec<[Op; LONGEST_ARM + 2]>> {
+pub(super) fn contents(cfg: &CfgEditor<'_>, arm: Block) -> Option<SmallVec<[Op; LONGEST_ARM + 2]>> {
     let mut ops: SmallVec<_> = cfg.body.block_ops(arm).take(LONGEST_ARM + 2).collect();
     ops.pop();
     (ops.len() <= LONGEST_ARM).then_some(ops)
@@ -71,7 +71,7 @@ pub(super) fn flatten_join(cfg: &mut CfgEditor<'_>, join: Block) -> Option<()> {
 }
 
 /// The branch whose two sides are the only ways into `join`, and its block.
-fn enclosing_branch(cfg: &CfgEditor<'_>, join: Block) -> Option<(Block, Branch)> {
+pub(super) fn enclosing_branch(cfg: &CfgEditor<'_>, join: Block) -> Option<(Block, Branch)> {
     if cfg.body.predecessor_count(join) != 2 {
         return None;
     }

@@ -1,12 +1,12 @@
-//! Phis that need not be.
+//! Phis that need not be, and those that say the same as a branch's condition.
 
-use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Value};
+use foldwright_ir::{Block, Body, DomTree, NewOp, Op, Opcode, Position, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::{SmallVec, smallvec};
 
-use super::{MOST_ENTRIES, MOST_USES, dominators, top_of};
+use super::{MOST_ENTRIES, dominators, top_of};
 use crate::Scope;
-use crate::edit::cfg::CfgEditor;
+use crate::edit::cfg::{Branch, CfgEditor};
 
 /// The most instructions that are examined together.
 const LARGEST_WEB: usize = 16;
@@ -17,7 +17,7 @@ pub fn unused_cycle(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> O
     let mut web: SmallVec<[Op; LARGEST_WEB]> = smallvec![phi];
     let mut searched = 0;
     while let Some(&member) = web.get(searched) {
-        let value = Some(body.result(member)).filter(|&it| body.use_count(it) <= MOST_USES)?;
+        let value = Some(body.result(member)).filter(|&it| body.use_count(it) <= MOST_ENTRIES)?;
         for user in body.users(value) {
             if !web.contains(&user) {
                 let is_inert = body.opcode(user) == Opcode::Phi || body.opcode(user).is_pure();
@@ -76,12 +76,7 @@ pub fn phi_of_condition(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) 
     let comes_only_on = |constant: Value, source: Block| {
         successor_on(body, choice, constant).is_some_and(|target| {
             body.op_blocks(choice).iter().filter(|&&it| it == target).count() == 1
-                && body.predecessor_count(target) <= MOST_ENTRIES
-                && if source == head {
-                    target == join
-                } else {
-                    tree.edge_dominates(body, head, target, source)
-                }
+                && passes_edge(body, tree, [head, target], [source, join])
         })
     };
     if body.pairs(phi).all(|(value, source)| comes_only_on(value, source)) {
@@ -93,6 +88,48 @@ pub fn phi_of_condition(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) 
     let operands = [tested, scope.context.int_of(body.ty(tested), -1)];
     let not = NewOp::new(Opcode::Xor, &operands);
     Some(Change::Replace(editor.build_at(position, not, editor.body.ty(tested))))
+}
+
+/// `br %c, %a, %b; ...; join: select %c, %x, %y  -->  join: phi [%x, %a], [%y, %b]`
+pub fn select_of_condition(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    select: Op,
+) -> Option<Change> {
+    let (body, tree) = (&*editor.body, dominators(editor));
+    let join = Some(body.block_of(select))
+        .filter(|&it| (2..=MOST_ENTRIES).contains(&body.predecessor_count(it)))?;
+    let head = tree.immediate_dominator(join)?;
+    let branch = Branch::ending(body, head).filter(|it| it.condition == body.operand(select, 0))?;
+    let value_from = |&source: &Block| {
+        let side = branch
+            .targets
+            .iter()
+            .position(|&it| passes_edge(body, tree, [head, it], [source, join]))?;
+        let arm = body.operand(select, 1 + side);
+        match body.defining_op(arm).filter(|&op| body.block_of(op) == join) {
+            Some(op) if body.opcode(op) == Opcode::Phi => body.incoming_value(op, source),
+            Some(_) => None,
+            None => Some(arm),
+        }
+    };
+    let sources = body.ordered_predecessors(join);
+    let values: SmallVec<[Value; 4]> = sources.iter().map(value_from).collect::<Option<_>>()?;
+    let (new, ty) = (NewOp::new(Opcode::Phi, &values).blocks(&sources), body.result_type(select));
+    (ty != Type::TOKEN).then(|| {
+        let phi = editor.body.create(new, &[ty]);
+        editor.body.place(phi, Position::Start(join));
+        Change::Replace(editor.body.result(phi))
+    })
+}
+
+/// Whether control that takes the edge `later` has come by the edge `earlier`, or is taking it.
+fn passes_edge(body: &Body, tree: &DomTree, earlier: [Block; 2], later: [Block; 2]) -> bool {
+    let ([head, target], [source, _]) = (earlier, later);
+    earlier == later
+        || source != head
+            && body.predecessor_count(target) <= MOST_ENTRIES
+            && tree.edge_dominates(body, head, target, source)
 }
 
 /// The successor of the edge that is taken on `constant` and on nothing else.
