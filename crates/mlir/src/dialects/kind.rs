@@ -5,12 +5,9 @@ use std::sync::OnceLock;
 use foldwright_ir::{Body, Detail, Op, Symbol};
 use rustc_hash::FxHashMap;
 
-use super::OpKind;
+use super::{FIRST_NUMBERS, NUMBERED, OpKind};
 use crate::definition::{OpInfo, Traits};
 use crate::model::MlirContext;
-
-/// A known operation's number is its dialect's, times this, plus its place in the table.
-pub(super) const DIALECT_SIZE: usize = 256;
 
 /// Declares a dialect's enum of operations and its table, from lines `Variant "name" => entry;`.
 macro_rules! operations {
@@ -29,7 +26,7 @@ macro_rules! operations {
 
             /// The entry of the table.
             #[inline]
-            pub fn info(self) -> &'static $crate::definition::OpInfo {
+            pub const fn info(self) -> &'static $crate::definition::OpInfo {
                 static TABLE: [$crate::definition::OpInfo; $dialect::ALL.len()] =
                     [$($info.named(concat!($prefix, ".", $name))),*];
                 &TABLE[self as usize]
@@ -50,19 +47,34 @@ macro_rules! dialects {
             Unknown(foldwright_ir::Symbol),
         }
 
-        #[derive(Clone, Copy)]
         enum DialectNumber {
             $($dialect,)*
         }
 
+        /// The number of each dialect's first operation; the operations of all are numbered in a row.
+        const FIRST_NUMBERS: [usize; OpKind::DIALECTS.len() + 1] = {
+            let mut firsts = [0; OpKind::DIALECTS.len() + 1];
+            $(firsts[DialectNumber::$dialect as usize + 1] =
+                firsts[DialectNumber::$dialect as usize] + $dialect::ALL.len();)*
+            firsts
+        };
+
+        /// Every operation that has a table entry, by its number.
+        static NUMBERED: [(OpKind, &$crate::definition::OpInfo); OpKind::KNOWN_LIMIT] = {
+            let mut all = [(OpKind::Builtin(Builtin::Module), &kind::UNKNOWN); OpKind::KNOWN_LIMIT];
+            $(
+                let mut rest = $dialect::ALL;
+                while let [op, later @ ..] = rest {
+                    all[OpKind::$dialect(*op).number() as usize] = (OpKind::$dialect(*op), op.info());
+                    rest = later;
+                }
+            )*
+            all
+        };
+
         impl OpKind {
             /// The names of the dialects that have a table.
             pub const DIALECTS: &'static [&'static str] = &[$($dialect::NAME),*];
-
-            /// Every operation that has a table entry.
-            pub fn all() -> impl Iterator<Item = Self> {
-                std::iter::empty()$(.chain($dialect::ALL.iter().copied().map(Self::$dialect)))*
-            }
 
             /// The table entry; that of an unknown operation is empty.
             #[inline]
@@ -75,21 +87,12 @@ macro_rules! dialects {
 
             /// The number that the store keeps.
             #[inline]
-            pub(crate) fn number(self) -> u32 {
+            pub(crate) const fn number(self) -> u32 {
                 match self {
                     $(Self::$dialect(op) => {
-                        const { assert!($dialect::ALL.len() <= kind::DIALECT_SIZE) };
-                        (DialectNumber::$dialect as usize * kind::DIALECT_SIZE + op as usize) as u32
+                        (FIRST_NUMBERS[DialectNumber::$dialect as usize] + op as usize) as u32
                     })*
                     Self::Unknown(name) => Self::KNOWN_LIMIT as u32 + name.index(),
-                }
-            }
-
-            #[inline]
-            fn known(number: usize) -> Self {
-                let index = number % kind::DIALECT_SIZE;
-                match [$(DialectNumber::$dialect),*][number / kind::DIALECT_SIZE] {
-                    $(DialectNumber::$dialect => Self::$dialect($dialect::ALL[index]),)*
                 }
             }
         }
@@ -117,18 +120,27 @@ pub(super) static UNKNOWN: OpInfo = OpInfo::new(Traits::empty());
 
 impl OpKind {
     /// The numbers of the operations that have a table entry are below this.
-    pub(crate) const KNOWN_LIMIT: usize = Self::DIALECTS.len() * DIALECT_SIZE;
+    pub(crate) const KNOWN_LIMIT: usize = FIRST_NUMBERS[Self::DIALECTS.len()];
+
+    /// Every operation that has a table entry.
+    pub fn all() -> impl Iterator<Item = Self> {
+        NUMBERED.iter().map(|&(kind, _)| kind)
+    }
 
     /// The kind of an MLIR operation.
     #[inline]
     pub fn of(body: &Body, op: Op) -> Self {
-        let Detail::Dialect { name, .. } = body.detail(op) else {
-            unreachable!("the operation is MLIR's")
-        };
-        match name.checked_sub(Self::KNOWN_LIMIT as u32) {
-            Some(symbol) => Self::Unknown(Symbol::new(symbol)),
-            None => Self::known(name as usize),
+        let number = number_of(body, op);
+        match NUMBERED.get(number as usize) {
+            Some(&(kind, _)) => kind,
+            None => Self::Unknown(Symbol::new(number - Self::KNOWN_LIMIT as u32)),
         }
+    }
+
+    /// The table entry of an MLIR operation.
+    #[inline]
+    pub(crate) fn info_of(body: &Body, op: Op) -> &'static OpInfo {
+        NUMBERED.get(number_of(body, op) as usize).map_or(&UNKNOWN, |&(_, info)| info)
     }
 
     /// The operation of a table that has this full name.
@@ -153,4 +165,12 @@ impl OpKind {
     pub fn is_unknown(self) -> bool {
         matches!(self, Self::Unknown(_))
     }
+}
+
+#[inline]
+fn number_of(body: &Body, op: Op) -> u32 {
+    let Detail::Dialect { name, .. } = body.detail(op) else {
+        unreachable!("the operation is MLIR's")
+    };
+    name
 }

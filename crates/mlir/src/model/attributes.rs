@@ -182,7 +182,7 @@ impl MlirContext {
     /// The value of the entry called `name`.
     #[inline]
     pub fn find(&self, entries: &[NamedAttr], name: &str) -> Option<Attr> {
-        entries.iter().find(|entry| self.text(entry.name) == name.as_bytes()).map(|it| it.value)
+        entries.iter().find(|entry| self.is_named(entry.name, name)).map(|it| it.value)
     }
 
     /// The number, if `attr` is an integer of any type.

@@ -2,13 +2,25 @@
 
 use foldwright_ir::{
     Attachments, Block, Body, BodyId, Detail, Flags, Location, NewOp, Op, Position, Predicate,
-    Properties, Region, Type, Value,
+    Properties, Region, Type, Value, hash_of,
 };
 use smallvec::SmallVec;
 
+use super::context::is_same_name;
 use super::{Attr, Entries, MlirContext, NamedAttr, Types};
-use crate::definition::{Packed, Presence, SEGMENTS, Successors, Traits};
+use crate::definition::{Inherent, Packed, Presence, SEGMENTS, Successors, Traits};
 use crate::dialects::{Arith, OpKind};
+
+/// An inherent attribute with its name.
+type Property = (&'static str, Attr);
+
+/// The dictionary that some properties of a [`Draft`] make. Most operations repeat an earlier one's.
+pub(super) struct Completion {
+    kind: OpKind,
+    given: Box<[Property]>,
+    sizes: Box<[i64]>,
+    dictionary: Option<Attr>,
+}
 
 /// An operation to be made; see [`Builder::insert`].
 #[derive(Clone)]
@@ -20,7 +32,7 @@ pub struct Draft {
     pub results: Types,
     pub successors: SmallVec<[Block; 2]>,
     pub packed: Packed,
-    pub properties: SmallVec<[(&'static str, Attr); 4]>,
+    pub properties: SmallVec<[Property; 3]>,
     /// The dictionary of discardable attributes.
     pub attributes: Option<Attr>,
     pub body: Option<BodyId>,
@@ -93,7 +105,35 @@ impl Draft {
     }
 
     /// The properties, with the group sizes and the defaults that the table asks for.
+    #[inline]
     fn complete_properties(&self, context: &MlirContext) -> Option<Attr> {
+        let info = self.kind.info();
+        let has_segments = info.traits.contains(Traits::SEGMENTS);
+        let has_default = |inherent: &Inherent| matches!(inherent.presence, Presence::Default(_));
+        if self.properties.is_empty() && !has_segments && !info.inherent.iter().any(has_default) {
+            return None;
+        }
+        let sizes = if has_segments { &self.group_sizes[..] } else { &[] };
+        let seed = hash_of(&(self.kind, sizes));
+        let hash = self.properties.iter().fold(seed, |hash, &(_, value)| hash_of(&(hash, value)));
+        let is_match = |known: &Completion| {
+            let is_same = |(one, other): (&Property, &Property)| {
+                one.1 == other.1 && is_same_name(one.0, other.0)
+            };
+            (known.kind, known.given.len()) == (self.kind, self.properties.len())
+                && known.sizes.iter().eq(sizes)
+                && known.given.iter().zip(&self.properties).all(is_same)
+        };
+        let make = || Completion {
+            kind: self.kind,
+            given: self.properties[..].into(),
+            sizes: sizes.into(),
+            dictionary: self.dictionary(context),
+        };
+        context.completions.get(context.completions.intern_with(hash, is_match, make)).dictionary
+    }
+
+    fn dictionary(&self, context: &MlirContext) -> Option<Attr> {
         let info = self.kind.info();
         let is_given = |name| self.properties.iter().any(|&(given, _)| given == name);
         let mut entries: Entries =

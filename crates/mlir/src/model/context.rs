@@ -6,19 +6,40 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldwright_ir::{Body, Context, Interner, Op, Symbol, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
+use super::build::Completion;
 use super::{AttrData, OpRef, TypeData};
 use crate::affine::AffineTable;
+use crate::definition::SEGMENTS;
+use crate::dialects::OpKind;
 
 /// Interns MLIR's types and attributes. Every method takes `&self`, so threads share one context.
 /// It dereferences to the store's [`Context`], which has the strings and the `llvm` dialect's types.
-#[derive(Default)]
 pub struct MlirContext {
     core: Arc<Context>,
     pub(super) types: Interner<TypeData>,
     pub(super) attributes: Interner<AttrData>,
+    pub(super) completions: Interner<Completion>,
+    /// The text of the first symbols, which are the names of the inherent attributes. Finding a property
+    /// is the commonest thing that a pass does, and this spares it the table of strings.
+    inherent_names: Vec<&'static str>,
     named_structs: Mutex<FxHashMap<Symbol, Type>>,
     /// The affine expressions, maps and sets.
     pub affine: AffineTable,
+}
+
+impl Default for MlirContext {
+    fn default() -> Self {
+        let (core, mut inherent_names) = (Arc::<Context>::default(), Vec::new());
+        let declared =
+            OpKind::all().flat_map(|kind| kind.info().inherent).map(|inherent| inherent.name);
+        for name in declared.chain([SEGMENTS]) {
+            if core.symbol(name.as_bytes()).index() as usize == inherent_names.len() {
+                inherent_names.push(name);
+            }
+        }
+        let (types, attributes, completions, named_structs, affine) = Default::default();
+        Self { core, types, attributes, completions, inherent_names, named_structs, affine }
+    }
 }
 
 impl Deref for MlirContext {
@@ -42,10 +63,25 @@ impl MlirContext {
         OpRef { context: self, body, op }
     }
 
+    /// Whether a symbol has this text.
+    #[inline]
+    pub fn is_named(&self, symbol: Symbol, name: &str) -> bool {
+        match self.inherent_names.get(symbol.index() as usize) {
+            Some(&known) => is_same_name(known, name),
+            None => self.text(symbol) == name.as_bytes(),
+        }
+    }
+
     /// The `llvm` dialect's struct of this name, which has no body until one is defined.
     pub fn named_struct(&self, name: Symbol) -> Type {
         let mut structs = self.named_structs.lock().unwrap_or_else(PoisonError::into_inner);
         let new = || self.intern_type(TypeKind::Named { name: Some(name), body: None });
         *structs.entry(name).or_insert_with(new)
     }
+}
+
+/// Two names in the source code are most often one constant, or differ in length.
+#[inline]
+pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
+    std::ptr::eq(first, second) || first == second
 }

@@ -36,7 +36,7 @@ impl<'a> OpRef<'a> {
     /// The entry of the dialect's table.
     #[inline]
     pub fn info(self) -> &'static OpInfo {
-        self.kind().info()
+        OpKind::info_of(self.body, self.op)
     }
 
     /// Whether the operation has any of these traits. An unknown operation has none.
@@ -291,10 +291,13 @@ impl<'a> OpRef<'a> {
 /// Which of `total` values belong to `group`, when the groups that vary all have one size.
 #[inline]
 fn share_of(groups: &[Group], total: usize, group: usize) -> Range<usize> {
+    if groups[..=group].iter().all(|it| it.arity == Arity::One) {
+        return group..group + 1;
+    }
     let varying = |groups: &[Group]| groups.iter().filter(|it| it.arity != Arity::One).count();
     let all = varying(groups);
-    if all == 0 {
-        return group..group + 1;
+    if all == 1 && group + 1 == groups.len() {
+        return group..total;
     }
     let (size, before) = ((total + all - groups.len()) / all, varying(&groups[..group]));
     let start = group - before + before * size;

@@ -1,6 +1,6 @@
 //! Checks one operation against its table entry: attributes, counts, types and traits.
 
-use foldwright_ir::{Region, Type};
+use foldwright_ir::{Op, Region, Type, hash_of};
 
 use super::{Check, Verdict, ensure};
 use crate::definition::{
@@ -8,10 +8,39 @@ use crate::definition::{
 };
 use crate::model::{AttrData, DYNAMIC, OpRef, TypeData};
 
-/// After this, the operation's groups, regions and successor operands may be read.
-#[inline]
-pub(super) fn verify_shape(check: &Check<'_>) -> Verdict {
-    let (op, info) = (check.view, check.info());
+/// How many operations a [`Signatures`] remembers.
+const REMEMBERED: usize = 256;
+
+/// Operations of one body whose attributes and types have passed. Most have a like one before them.
+pub(super) struct Signatures([Option<Op>; REMEMBERED]);
+
+impl Default for Signatures {
+    fn default() -> Self {
+        Self([None; REMEMBERED])
+    }
+}
+
+impl Signatures {
+    #[inline]
+    fn verify(&mut self, op: OpRef<'_>) -> Verdict {
+        let seed = hash_of(&(op.kind().number(), op.properties_attr(), op.result_type()));
+        let hash = op.operand_types().fold(seed, |hash, ty| hash_of(&(hash, ty)));
+        let slot = &mut self.0[hash as usize % REMEMBERED];
+        let is_alike = |known| {
+            op.body.is_same_operation(known, op.op)
+                && op.at(known).operand_types().eq(op.operand_types())
+        };
+        if !slot.is_some_and(is_alike) {
+            verify_signature(op)?;
+            *slot = Some(op.op);
+        }
+        Ok(())
+    }
+}
+
+/// Checks what rests on nothing but the operation's kind, properties and types.
+fn verify_signature(op: OpRef<'_>) -> Verdict {
+    let info = op.info();
     verify_inherent(op)?;
     if info.traits.contains(Traits::SEGMENTS) {
         verify_segments(op)?;
@@ -20,15 +49,21 @@ pub(super) fn verify_shape(check: &Check<'_>) -> Verdict {
     }
     verify_count("result", info.results, op.body.results(op.op).len())?;
     verify_types(op)?;
+    if info.traits.contains(Traits::ELEMENTWISE) { verify_elementwise(op) } else { Ok(()) }
+}
+
+/// After this, the operation's groups, regions and successor operands may be read.
+#[inline]
+pub(super) fn verify_shape(check: &Check<'_>, signatures: &mut Signatures) -> Verdict {
+    let (op, info) = (check.view, check.info());
+    signatures.verify(op)?;
     verify_regions(check)?;
     verify_successors(op)?;
     if !info.parents.is_empty() && !info.parents.contains(&check.enclosing().kind()) {
         let names: Vec<_> = info.parents.iter().map(|kind| kind.info().name).collect();
         return Err(format!("expects parent op '{}'", names.join(", ")));
     }
-    if info.traits.contains(Traits::ELEMENTWISE) {
-        verify_elementwise(op)?;
-    }
+
     if info.traits.contains(Traits::SYMBOL) {
         verify_symbol(check)?;
     }
@@ -138,6 +173,9 @@ fn verify_regions(check: &Check<'_>) -> Verdict {
         (check.info(), check.nested_body().map(|id| (check.module.body(id), Region::ROOT)));
     let regions = check.body.regions_of(check.op);
     let count = regions.len() + usize::from(own.is_some());
+    if count == 0 && info.regions.is_empty() {
+        return Ok(());
+    }
     ensure!(
         count >= info.regions.len(),
         "requires {} regions, but found {count}",
@@ -167,6 +205,7 @@ fn verify_regions(check: &Check<'_>) -> Verdict {
 #[inline]
 fn verify_successors(op: OpRef<'_>) -> Verdict {
     let wanted = match op.info().successors {
+        Successors::None if op.successors().is_empty() => return Ok(()),
         Successors::None => 0,
         Successors::Groups(groups) => groups.len(),
         Successors::Cases => {

@@ -2,7 +2,7 @@
 
 use foldwright_ir::{Block, Body, Definition, DomTree, Op, Region, Value};
 
-use super::shape::verify_shape;
+use super::shape::{Signatures, verify_shape};
 use super::{Check, Verdict, ensure};
 use crate::definition::Traits;
 use crate::model::{OpRef, Report};
@@ -21,6 +21,7 @@ struct Open {
 
 struct Walk<'a> {
     check: Check<'a>,
+    signatures: Signatures,
     open: Vec<Open>,
     /// For each region, one more than its place in `open`, or zero.
     depths: Vec<u32>,
@@ -32,7 +33,13 @@ struct Walk<'a> {
 /// `check` is for any operation of the body.
 pub(super) fn verify_body(mut check: Check<'_>) -> Result<(), Report> {
     let (body, owner) = (check.body, check.owner);
-    let mut walk = Walk { check, open: Vec::new(), depths: Vec::new(), with_rules: Vec::new() };
+    let mut walk = Walk {
+        check,
+        signatures: Signatures::default(),
+        open: Vec::new(),
+        depths: Vec::new(),
+        with_rules: Vec::new(),
+    };
     verify_blocks(body, Region::ROOT, owner)?;
     for op in body.walk(Region::ROOT) {
         walk.visit(op)?;
@@ -55,7 +62,8 @@ impl Walk<'_> {
         open.current = Some(op);
         let Open { affine_scope, is_in_unknown, .. } = *open;
         if !view.kind().is_unknown() {
-            verify_shape(&Check { view, ..self.check }).map_err(|message| view.error(message))?;
+            verify_shape(&Check { view, ..self.check }, &mut self.signatures)
+                .map_err(|message| view.error(message))?;
         }
         self.verify_place(view, block).map_err(|message| view.error(message))?;
         body.regions_of(op).try_for_each(|region| verify_blocks(body, region, view))?;

@@ -3,12 +3,12 @@
 use foldwright_ir::Type;
 
 use super::operands::{
-    parse_inline, print_inline, result_count, verify_count, verify_dims, verify_roles,
+    print_inline, result_count, verify_count, verify_dims, verify_roles,
 };
 use super::{Affine, MAP, MapPlace};
 use crate::dialects::OpKind;
 use crate::dialects::memref::PREFETCH_HINTS;
-use crate::model::{Attr, AttrData, OpRef, TypeData};
+use crate::model::{Attr, OpRef, TypeData};
 use crate::text::{Operand, Operands, Parse, Parsed, Parser, Print, Printer};
 use crate::verify::{Check, Verdict, ensure};
 
@@ -22,8 +22,8 @@ struct Subscripted {
 impl Subscripted {
     fn parse(parser: &mut Parser<'_>) -> Parsed<Self> {
         let memref = parser.operand()?;
-        let (map, indices) = parse_inline(parser, |reader| reader.subscripts(*b"[]"))?;
-        Ok(Self { memref, map: parser.context.make_attr(AttrData::AffineMap(map)), indices })
+        let (map, indices) = parser.subscripts()?;
+        Ok(Self { memref, map, indices })
     }
 
     fn add_operands(&self, parser: &mut Parser<'_>, ty: Type) -> Parsed<()> {
@@ -170,7 +170,14 @@ pub(super) fn parse_dma(parser: &mut Parser<'_>) -> Parsed<Parse> {
         places.push(Subscripted::parse(parser)?);
         parser.expect(",")?;
     }
-    let counts = parser.operands()?;
+    let mut counts = Operands::new();
+    // MLIR lets a comma follow the last one.
+    while parser.sees("%") {
+        counts.push(parser.operand()?);
+        if !parser.eat(",") {
+            break;
+        }
+    }
     parser.expect(":")?;
     let types = parser.type_list()?;
     if types.len() != places.len() {

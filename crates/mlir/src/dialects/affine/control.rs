@@ -1,7 +1,5 @@
 //! The syntax and the rules of `affine.for`, `affine.if` and `affine.yield`.
 
-use std::iter::once;
-
 use foldwright_ir::Type;
 use smallvec::SmallVec;
 
@@ -21,7 +19,8 @@ pub(super) const BOUND_WORDS: [(&str, &str); 2] = [("lower", "max"), ("upper", "
 
 /// `%i = max #map(%a)[%b] to %n step 2 iter_args(%x = %initial) -> (type) {...}`
 pub(super) fn parse_for(parser: &mut Parser<'_>) -> Parsed<Parse> {
-    let counter = parser.value_name()?;
+    let name = parser.value_name()?;
+    let counter = Argument { name, ty: Type::INDEX, location: parser.location_or(name.offset())? };
     parser.expect("=")?;
     parse_bound(parser, 0)?;
     if !parser.eat("to") {
@@ -42,9 +41,8 @@ pub(super) fn parse_for(parser: &mut Parser<'_>) -> Parsed<Parse> {
         return parser.op_error("mismatch between the number of loop-carried values and results");
     }
     parser.add_typed_operands(&initial, &types)?;
-    let typed = once((counter, Type::INDEX)).chain(names.into_iter().zip(types.iter().copied()));
-    let arguments: SmallVec<[Argument; 4]> =
-        typed.map(|(name, ty)| Argument::new(name, ty)).collect();
+    let mut arguments = SmallVec::<[Argument; 4]>::from_slice(&[counter]);
+    arguments.extend(names.iter().zip(&types).map(|(&name, &ty)| Argument::new(name, ty)));
     parser.draft().results = types;
     parser.region(&arguments, parse_trailing_attributes)
 }
@@ -83,6 +81,7 @@ pub(super) fn print_for(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print {
     let (arguments, initial) = (op.region_arguments(0), op.group(2));
     printer.text(" ");
     printer.value(arguments[0]);
+    printer.argument_location(op.body, arguments[0]);
     for ((place, before), (_, keyword)) in
         MapPlace::all(op).iter().zip([" = ", " to "]).zip(BOUND_WORDS)
     {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::application::variable_counts;
 use super::{Application, MAP, MapPlace, Role};
-use crate::affine::{AffineExpr, AffineMap, AffineReader, OperandNames, Variable};
+use crate::affine::{AffineExpr, Variable};
 use crate::model::{Attr, AttrData, OpRef};
 use crate::text::{Operands, Parse, Parsed, Parser, Print, Printer};
 use crate::verify::{Check, Verdict, ensure};
@@ -43,21 +43,6 @@ pub(super) fn print_applied(printer: &mut Printer<'_>, op: OpRef<'_>, place: &Ma
         printer.values(symbols);
         printer.text("]");
     }
-}
-
-/// Reads a map whose variables are SSA names, in the way that `read` chooses.
-pub(super) fn parse_inline(
-    parser: &mut Parser<'_>,
-    read: impl FnOnce(
-        AffineReader<'_>,
-    ) -> Result<(AffineMap, OperandNames, usize), foldwright_ir::Diagnostic>,
-) -> Parsed<(AffineMap, Operands)> {
-    let (map, names, end) =
-        read(AffineReader::new(&parser.context.affine, parser.source(), parser.offset()))?;
-    let offsets = names.dims.iter().chain(&names.symbols);
-    let operands = offsets.map(|&offset| parser.operand_at(offset)).collect::<Parsed<_>>()?;
-    parser.seek(end);
-    Ok((map, operands))
 }
 
 /// Prints `%i + symbol(%n), 0` for some of the expressions of `applied`.

@@ -7,7 +7,7 @@ use foldwright_num::Int;
 use rustc_hash::FxHashMap;
 
 use super::control::{BOUND_WORDS, body_style};
-use super::operands::{parse_inline, print_inline, result_count, verify_roles};
+use super::operands::{print_inline, result_count, verify_roles};
 use super::{Application, MapPlace};
 use crate::affine::{AffineExpr, Variable};
 use crate::definition::{AttrRule, Inherent};
@@ -109,7 +109,7 @@ pub(super) fn parse(parser: &mut Parser<'_>) -> Parsed<Parse> {
         parse_bounds(parser, side)?;
     }
     if parser.eat("step") {
-        let (map, _) = parse_inline(parser, |reader| reader.subscripts(*b"()"))?;
+        let (map, ..) = parser.affine_inline(|reader| reader.subscripts(*b"()"))?;
         for &step in &parser.context.affine.map_data(map).results {
             let Some(step) = parser.context.affine.as_constant(step) else {
                 return parser.op_error("steps must be constant integers");
@@ -151,7 +151,7 @@ struct Bounds {
 impl Bounds {
     fn parse_group(&mut self, parser: &mut Parser<'_>, keyword: &str) -> Parsed<()> {
         let (table, is_list) = (&parser.context.affine, parser.eat(keyword));
-        let (map, operands) = parse_inline(parser, |reader| {
+        let (map, operands, _) = parser.affine_inline(|reader| {
             if is_list { reader.subscripts(*b"()") } else { reader.subscript() }
         })?;
         let (map, mut shared) = (table.map_data(map), Vec::new());

@@ -225,6 +225,8 @@ pub fn expanded_type(
     groups: &[Range<usize>],
 ) -> Option<Type> {
     let layout = strides_of(context, source)?;
+    // As a map, `strided<[1]>` is the identity too.
+    let is_identity = source.layout.is_none() || (layout.strides[..] == [1] && layout.offset == 0);
     let mut strides: Shape = smallvec![1; shape.len()];
     for (group, mut stride) in groups.iter().zip(layout.strides) {
         for dimension in group.clone().rev() {
@@ -236,6 +238,6 @@ pub fn expanded_type(
         context,
         source,
         shape,
-        source.layout.map(|_| Strides { strides, offset: layout.offset }),
+        (!is_identity).then_some(Strides { strides, offset: layout.offset }),
     ))
 }

@@ -250,8 +250,10 @@ pub(super) fn verify_forall(check: &Check<'_>) -> Verdict {
         let Some(items) = context.as_array(mapping) else {
             return Err("expects 'mapping' to be an array".to_owned());
         };
+        let mapped =
+            items.iter().filter(|&&item| context.dialect_parameter(item, "gpu", "mask").is_none());
         ensure!(
-            items.is_empty() || items.len() >= rank,
+            items.is_empty() || mapped.count() == rank,
             "mapping attribute size must match op rank"
         );
     }

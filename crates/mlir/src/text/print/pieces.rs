@@ -5,6 +5,7 @@ use foldwright_ir::{Block, Body, Location, Symbol, Type, Value};
 use super::aliases::{Visit, is_late};
 use super::render::{Part, Typed, put, write_scalar_type};
 use super::{Hole, Printer};
+use crate::definition::Packed;
 use crate::model::{Attr, AttrData, DYNAMIC, Entries, LocationData, NamedAttr, OpRef, Place};
 use crate::text::spelling::{write_number, write_word_or_string};
 
@@ -162,6 +163,11 @@ impl<'a> Printer<'a> {
     /// Prints ` {name = value, ...}` for the attributes that are not `covered` and are no default.
     #[inline]
     pub fn attr_dict(&mut self, op: OpRef<'_>, covered: &[&str]) {
+        let is_covered =
+            |entry: &NamedAttr| covered.iter().any(|it| op.context.is_named(entry.name, it));
+        if op.packed() == Packed::default() && op.properties().iter().all(is_covered) {
+            return self.entries(" ", op.attributes());
+        }
         self.entries(" ", &shown_attributes(op, covered));
     }
 
@@ -205,6 +211,11 @@ impl<'a> Printer<'a> {
         self.text(": ");
         self.ty(body.ty(argument));
         self.entries(" ", attributes);
+        self.argument_location(body, argument);
+    }
+
+    /// Prints ` loc(...)` for a block argument, if locations are printed.
+    pub fn argument_location(&mut self, body: &Body, argument: Value) {
         if let Some(location) = self.shown_location(body.argument_location(argument)) {
             self.chunk.visits.push(Visit { part: location, is_deferrable: false });
             self.trailing_location(location, true);
@@ -282,15 +293,15 @@ impl<'a> Printer<'a> {
     }
 }
 
-#[inline]
 fn shown_attributes(op: OpRef<'_>, covered: &[&str]) -> Entries {
     let (context, info, packed) = (op.context, op.info(), op.packed());
     let mut shown = Entries::from_slice(op.attributes());
     for entry in op.properties() {
-        let name = context.text(entry.name);
-        let is_default =
-            || info.find_inherent(name).is_some_and(|it| it.is_default(context, entry.value));
-        if !covered.iter().any(|it| it.as_bytes() == name) && !is_default() {
+        let is_default = || {
+            info.find_inherent(context.text(entry.name))
+                .is_some_and(|it| it.is_default(context, entry.value))
+        };
+        if !covered.iter().any(|it| context.is_named(entry.name, it)) && !is_default() {
             shown.push(*entry);
         }
     }

@@ -10,6 +10,7 @@ mod nested;
 mod operations;
 mod regions;
 mod resources;
+mod subscripts;
 mod template;
 mod tokens;
 mod types;
@@ -20,6 +21,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use foldwright_ir::{Body, BodyId, Diagnostic, Region, Type};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::foreign::Alias;
 use self::operations::Pending;
@@ -65,12 +67,14 @@ pub struct Parser<'a> {
     /// The written-out length of the aliases that the operations, or the alias being defined, use.
     expanded: usize,
     known_types: FxHashMap<&'a [u8], Type>,
+    known_subscripts: FxHashMap<&'a [u8], subscripts::Subscripts>,
     /// What each `distinct[id]` refers to.
     distinct: FxHashMap<u64, Attr>,
     has_forward_locations: bool,
     resources: Vec<Resource>,
 
-    op: Pending,
+    op: Box<Pending>,
+    spare_ops: SmallVec<[Box<Pending>; 4]>,
     groups: template::Groups,
     place: Insertion,
     waiting: Vec<Waiting>,
@@ -123,10 +127,12 @@ impl<'a> Parser<'a> {
             aliases,
             expanded: 0,
             known_types: FxHashMap::default(),
+            known_subscripts: FxHashMap::default(),
             distinct: FxHashMap::default(),
             has_forward_locations: false,
             resources: Vec::new(),
-            op: Pending::new(Builtin::Module.into(), 0),
+            op: Pending::new(),
+            spare_ops: SmallVec::new(),
             groups: template::Groups::default(),
             place: Insertion { region: Region::ROOT, default_dialect: Builtin::NAME },
             waiting: Vec::new(),

@@ -4,8 +4,8 @@ use foldwright_ir::{Diagnostic, Op, Position, Region, Type};
 use smallvec::SmallVec;
 
 use super::{Operand, Operands, Parse, Parsed, Parser};
-use crate::definition::{SEGMENTS, Syntax, Traits};
-use crate::dialects::{self, OpKind};
+use crate::definition::{Packed, SEGMENTS, Syntax, Traits};
+use crate::dialects::{self, Builtin, OpKind};
 use crate::model::{Attr, AttrData, Draft, Entries};
 
 /// All that is known so far of an operation that is being read.
@@ -25,17 +25,33 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    pub fn new(kind: OpKind, start: usize) -> Self {
-        Self {
-            draft: Draft::new(kind, &[], &[]),
-            start,
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            draft: Draft::new(Builtin::Module, &[], &[]),
+            start: 0,
             is_generic: false,
             result_names: SmallVec::new(),
             untyped: Vec::new(),
             opaque_properties: None,
             noted_numbers: Vec::new(),
             regions: SmallVec::new(),
-        }
+        })
+    }
+
+    /// Forgets all but the result names, and keeps the memory.
+    #[inline]
+    fn restart(&mut self, kind: OpKind, start: usize, is_generic: bool) {
+        let draft = &mut self.draft;
+        (draft.kind, draft.packed, draft.attributes, draft.body) =
+            (kind, Packed::default(), None, None);
+        draft.operands.clear();
+        draft.group_sizes.clear();
+        draft.results.clear();
+        draft.successors.clear();
+        draft.properties.clear();
+        (self.start, self.is_generic, self.opaque_properties) = (start, is_generic, None);
+        self.noted_numbers.clear();
+        self.regions.clear();
     }
 }
 
@@ -62,8 +78,10 @@ impl Parser<'_> {
     #[inline]
     pub fn set(&mut self, name: &'static str, value: Attr) {
         let properties = &mut self.op.draft.properties;
-        properties.retain(|(given, _)| *given != name);
-        properties.push((name, value));
+        match properties.iter_mut().find(|(given, _)| *given == name) {
+            Some(property) => property.1 = value,
+            None => properties.push((name, value)),
+        }
     }
 
     /// The inherent attribute called `name`, if it has been read.
@@ -152,14 +170,16 @@ impl Parser<'_> {
 
     /// Reads an operation up to its first region or to its end.
     pub(super) fn begin_operation(&mut self) -> Parsed<Parse> {
-        let mut result_names = SmallVec::new();
+        self.op.result_names.clear();
         if self.sees("%") {
-            self.separated(|parser| parser.result_name().map(|name| result_names.push(name)))?;
+            self.separated(|parser| {
+                parser.result_name().map(|name| parser.op.result_names.push(name))
+            })?;
             self.expect("=")?;
         }
         let (start, is_generic) = (self.at, self.sees("\""));
         let kind = if is_generic { self.generic_name()? } else { self.custom_name()? };
-        self.op = Pending { is_generic, result_names, ..Pending::new(kind, start) };
+        self.op.restart(kind, start, is_generic);
         match kind.info().syntax {
             _ if is_generic => self.generic_head(),
             Syntax::Template(_) => self.begin_template(),
@@ -266,7 +286,7 @@ impl Parser<'_> {
             }
             self.op.draft.body = Some(self.keep_body(self.context.new_body(0)));
         }
-        let (Pending { draft, regions, .. }, body) = (&mut self.op, &mut self.unit.body);
+        let (Pending { draft, regions, .. }, body) = (&mut *self.op, &mut self.unit.body);
         if !regions.is_empty() && !self.unit.replaced.is_empty() {
             for operand in &mut draft.operands {
                 *operand = self.unit.replaced.get(operand).copied().unwrap_or(*operand);
@@ -297,10 +317,13 @@ impl Parser<'_> {
     }
 
     fn name_results(&mut self, op: Op) -> Parsed<()> {
+        if self.op.result_names.is_empty() {
+            return Ok(());
+        }
         let names = std::mem::take(&mut self.op.result_names);
         let mut results = self.unit.body.results(op);
         let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
-        if named != 0 && named != results.len() as u64 {
+        if named != results.len() as u64 {
             let cause = format!(
                 "operation defines {} results but was provided {named} to bind",
                 results.len()

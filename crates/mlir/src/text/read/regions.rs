@@ -11,6 +11,9 @@ use crate::definition::{Blocks, Traits};
 use crate::dialects::OpKind;
 use crate::model::{Builder, Draft, Place};
 
+/// How many [`Pending`]s are kept for the next regions to use.
+const SPARE_OPS: usize = 32;
+
 /// Where operations are being put.
 #[derive(Clone, Copy)]
 pub(super) struct Insertion {
@@ -20,7 +23,7 @@ pub(super) struct Insertion {
 
 /// An operation that waits for one of its regions to end.
 pub(super) struct Waiting {
-    op: Pending,
+    op: Box<Pending>,
     then: ParseFn,
     outer: Insertion,
     mark: Mark,
@@ -30,7 +33,7 @@ impl Parser<'_> {
     /// Opens the operation's next region, whose entry block gets these arguments. The caller
     /// returns the result at once, and `then` is called after the region's `}`.
     pub fn region(&mut self, arguments: &[Argument], then: ParseFn) -> Parsed<Parse> {
-        let (kind, info) = (self.op.draft.kind, self.op.draft.kind.info());
+        let info = self.op.draft.kind.info();
         if !self.eat("{") {
             return self.error("expected '{' to begin a region");
         }
@@ -47,7 +50,7 @@ impl Parser<'_> {
         let default_dialect =
             if self.op.is_generic { self.place.default_dialect } else { info.default_dialect };
         let outer = replace(&mut self.place, Insertion { region, default_dialect });
-        let op = replace(&mut self.op, Pending::new(kind, 0));
+        let op = replace(&mut self.op, self.spare_ops.pop().unwrap_or_else(Pending::new));
         self.waiting.push(Waiting { op, then, outer, mark: self.unit.mark() });
         if !arguments.is_empty() && self.sees("^") {
             return self.error("invalid block name in region with named arguments");
@@ -118,7 +121,10 @@ impl Parser<'_> {
     fn close_region(&mut self) -> Parsed<Parse> {
         self.expect("}")?;
         let Waiting { op, then, outer, mark } = self.waiting.pop().expect("a region is open");
-        self.op = op;
+        let inner = replace(&mut self.op, op);
+        if self.spare_ops.len() < SPARE_OPS {
+            self.spare_ops.push(inner);
+        }
         if !self.op.is_generic {
             self.complete_region();
         }

@@ -7,6 +7,9 @@ use foldwright_ir::{Diagnostic, Symbol};
 use super::{Parsed, Parser};
 use crate::text::spelling::{in_name, in_word, read_hex, starts_word};
 
+/// The longest text whose meaning is remembered, so that it need not be read again.
+pub(super) const REMEMBERED_BYTES: usize = 96;
+
 /// A number as it is written.
 #[derive(Clone, Copy)]
 pub(super) struct Literal<'a> {
@@ -81,15 +84,31 @@ impl<'a> Parser<'a> {
 
     /// Goes to the first token at or after `offset`.
     #[inline]
-    pub fn seek(&mut self, mut offset: usize) {
+    pub fn seek(&mut self, offset: usize) {
+        let offset = offset + usize::from(self.byte(offset) == b' ');
+        match self.byte(offset) {
+            0..=b' ' | b'/' => self.skip_blanks(offset),
+            _ => self.at = offset,
+        }
+    }
+
+    fn skip_blanks(&mut self, mut offset: usize) {
         while let Some(&byte) = self.source.get(offset) {
-            match byte {
-                b' ' | b'\n' | b'\t' | b'\r' | 0 => offset += 1,
-                b'/' if self.byte(offset + 1) == b'/' => offset = self.end_of_line(offset),
+            offset = match byte {
+                b' ' => offset + self.source[offset..].first_chunk().map_or(1, leading_spaces),
+                b'\n' | b'\t' | b'\r' | 0 => offset + 1,
+                b'/' if self.byte(offset + 1) == b'/' => self.end_of_line(offset),
                 _ => break,
-            }
+            };
         }
         self.at = offset;
+    }
+
+    /// The text from here through the next `close`, or nothing if that is far.
+    #[inline]
+    pub(super) fn short_text_through(&self, close: u8) -> &'a [u8] {
+        let rest = &self.source[self.at..self.source.len().min(self.at + REMEMBERED_BYTES)];
+        &rest[..memchr::memchr(close, rest).map_or(0, |last| last + 1)]
     }
 
     fn end_of_line(&self, offset: usize) -> usize {
@@ -309,4 +328,10 @@ impl<'a> Parser<'a> {
         self.bracketed("[", "]", |parser| parser.integer().map(|number| numbers.push(number)))?;
         Ok(numbers)
     }
+}
+
+/// Indentation can be half of a file, so it is passed many bytes at a time.
+#[inline]
+fn leading_spaces(bytes: &[u8; 16]) -> usize {
+    (u128::from_le_bytes(*bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
 }

@@ -5,23 +5,20 @@ use foldwright_num::FloatKind;
 use smallvec::SmallVec;
 
 use super::nested::{Goal, Step, Then, need_attr, need_type};
+use super::tokens::REMEMBERED_BYTES;
 use super::{Parsed, Parser};
 use crate::model::{Attr, AttrData, DYNAMIC, MemRef, Shape, TypeData, Types};
 
 /// The widest integer type.
 const WIDTH_LIMIT: u32 = (1 << 24) - 1;
-/// The longest spelling of a type that is remembered, so as not to be read again.
-const REMEMBERED_BYTES: usize = 96;
 
 impl Parser<'_> {
     /// Reads a type.
     pub fn ty(&mut self) -> Parsed<Type> {
-        let start = self.at;
-        let spelling = matches!(self.peek(), b'm' | b'v' | b't').then(|| {
-            let rest = &self.source[start..self.source.len().min(start + REMEMBERED_BYTES)];
-            memchr::memchr(b'>', rest).map(|close| &rest[..=close])
-        });
-        let Some(spelling) = spelling.flatten() else { return self.fresh_type() };
+        if !matches!(self.peek(), b'm' | b'v' | b't') {
+            return self.fresh_type();
+        }
+        let (start, spelling) = (self.at, self.short_text_through(b'>'));
         if let Some(&ty) = self.known_types.get(spelling) {
             self.seek(start + spelling.len());
             return Ok(ty);

@@ -25,6 +25,13 @@ impl Operand {
     pub fn offset(self) -> usize {
         self.start as usize
     }
+
+    /// Makes this the operand at the same place in a copy, at `to`, of the text at `from`.
+    pub(super) fn shift(&mut self, from: usize, to: usize) {
+        for offset in [&mut self.start, &mut self.end] {
+            *offset = *offset - from as u32 + to as u32;
+        }
+    }
 }
 
 /// An argument of a region's entry block that the operation's own syntax declares.
@@ -111,7 +118,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The operand at an offset that has already been passed.
-    pub fn operand_at(&mut self, offset: usize) -> Parsed<Operand> {
+    pub(super) fn operand_at(&mut self, offset: usize) -> Parsed<Operand> {
         let resume = std::mem::replace(&mut self.at, offset);
         let operand = self.operand();
         self.at = resume;
