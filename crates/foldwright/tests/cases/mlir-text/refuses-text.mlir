@@ -163,3 +163,8 @@ func.func @f() -> i8 {
 !t10 = tuple<!t9, !t9, !t9, !t9, !t9, !t9, !t9, !t9>
 // expected-error @+1 {{too large once its aliases}}
 "x.y"() : () -> !t10
+
+// -----
+
+// expected-error @+1 {{too much memory}}
+"x.y"() {a = dense<[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]> : tensor<10xi16777215>} : () -> ()

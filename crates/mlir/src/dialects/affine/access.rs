@@ -2,9 +2,7 @@
 
 use foldwright_ir::Type;
 
-use super::operands::{
-    print_inline, result_count, verify_count, verify_dims, verify_roles,
-};
+use super::operands::{print_inline, result_count, verify_count, verify_dims, verify_roles};
 use super::{Affine, MAP, MapPlace};
 use crate::dialects::OpKind;
 use crate::dialects::memref::PREFETCH_HINTS;

@@ -10,6 +10,9 @@ use super::{Parsed, Parser};
 use crate::affine::AffineReader;
 use crate::model::{Attr, AttrData, DYNAMIC, Entries, NamedAttr, Scalar, Shape, Strides, TypeData};
 
+/// A number this wide takes far more room than its text.
+const WIDE_BITS: u32 = 1024;
+
 impl Parser<'_> {
     /// Reads an attribute.
     pub fn attribute(&mut self) -> Parsed<Attr> {
@@ -173,15 +176,19 @@ impl Parser<'_> {
         }
     }
 
-    fn number_attribute(&self, literal: Literal<'_>, ty: Type) -> Parsed<Attr> {
-        Ok(self.context.make_attr(match self.number(literal, ty)? {
+    fn number_attribute(&mut self, literal: Literal<'_>, ty: Type) -> Parsed<Attr> {
+        let number = self.number(literal, ty)?;
+        Ok(self.context.make_attr(match number {
             Scalar::Int(value) => AttrData::Int { ty, value },
             Scalar::Float(number) => AttrData::Float(number),
         }))
     }
 
     /// The value of a literal in a type.
-    pub(super) fn number(&self, literal: Literal<'_>, ty: Type) -> Parsed<Scalar> {
+    pub(super) fn number(&mut self, literal: Literal<'_>, ty: Type) -> Parsed<Scalar> {
+        if let Some(width @ WIDE_BITS..) = self.context.integer_width(ty) {
+            self.spend(width as usize / 8, literal.offset)?;
+        }
         let number = match (ty.float_kind(), self.context.scalar_width(ty)) {
             (Some(kind), _) => float_value(literal, kind).map(Scalar::Float),
             (None, Some(width)) if literal.form != Form::Float => {

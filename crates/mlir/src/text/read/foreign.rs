@@ -9,11 +9,6 @@ use crate::model::{Attr, AttrData, Foreign, TypeData};
 use crate::text::item::Item;
 use crate::text::spelling::{in_name, in_word, starts_word};
 
-/// With their aliases written out, the operations may be this many times as long as the input,
-/// and [`EXPANSION_BYTES`] more.
-const EXPANSION_FACTOR: usize = 64;
-const EXPANSION_BYTES: usize = 1 << 24;
-
 /// What `#name` or `!name` stands for.
 #[derive(Clone, Copy)]
 pub(super) struct Alias {
@@ -53,14 +48,6 @@ impl<'a> Parser<'a> {
         self.aliases
             .to_mut()
             .insert(name, Alias { item, expanded: if is_shared { 0 } else { length } });
-        Ok(())
-    }
-
-    /// Refuses a short text that would be printed as an enormous one.
-    pub(super) fn check_expansion(&self, offset: usize) -> Parsed<()> {
-        if self.expanded > self.source.len() * EXPANSION_FACTOR + EXPANSION_BYTES {
-            return self.error_at(offset, "this is too large once its aliases are written out");
-        }
         Ok(())
     }
 

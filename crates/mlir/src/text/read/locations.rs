@@ -88,7 +88,16 @@ impl Parser<'_> {
     fn begin_fused(&mut self, metadata: Option<Attr>) -> Parsed<Step> {
         self.expect("[")?;
         self.need_attrs(Goal::Location, "]", move |parser, parts| {
-            Ok(parser.context.fused_location(&parts, metadata).into())
+            let context = parser.context;
+            let fused = context.fused_location(&parts, metadata);
+            if let AttrData::Location(LocationData::Fused { parts: all, .. }) =
+                context.attr_data(fused)
+            {
+                // The parts of an inner fusion are copied.
+                parser
+                    .spend(size_of::<Attr>() * all.len().saturating_sub(parts.len()), parser.at)?;
+            }
+            Ok(fused.into())
         })
     }
 

@@ -4,6 +4,7 @@ mod ahead;
 mod attributes;
 mod elements;
 mod foreign;
+mod limits;
 mod llvm_types;
 mod locations;
 mod nested;
@@ -66,6 +67,8 @@ pub struct Parser<'a> {
     aliases: Cow<'a, FxHashMap<&'a [u8], Alias>>,
     /// The written-out length of the aliases that the operations, or the alias being defined, use.
     expanded: usize,
+    /// How many more bytes may go to what takes much more room than its text, as a very wide number does.
+    allowance: usize,
     known_types: FxHashMap<&'a [u8], Type>,
     known_subscripts: FxHashMap<&'a [u8], subscripts::Subscripts>,
     /// What each `distinct[id]` refers to.
@@ -103,6 +106,8 @@ pub fn read_module(source: &[u8], start: usize, options: ReadOptions) -> Parsed<
     }
     let (context, next_body) = (MlirContext::default(), AtomicU32::new(Module::TOP.index() + 1));
     let mut parser = Parser::new(source, &context, options, &next_body, Cow::default());
+    // The parsers that read ahead have none, and leave such text to this one.
+    parser.allowance = parser.size_limit();
     parser.seek(start);
     parser.top_level()?;
     let bodies = parser.body_table()?;
@@ -126,6 +131,7 @@ impl<'a> Parser<'a> {
             options,
             aliases,
             expanded: 0,
+            allowance: 0,
             known_types: FxHashMap::default(),
             known_subscripts: FxHashMap::default(),
             distinct: FxHashMap::default(),
