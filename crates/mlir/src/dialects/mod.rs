@@ -7,6 +7,7 @@ pub mod cf;
 pub mod func;
 pub mod index;
 mod kind;
+pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
@@ -19,6 +20,7 @@ pub use self::cf::Cf;
 pub use self::func::Func;
 pub use self::index::Index;
 pub(crate) use self::kind::operations;
+pub use self::llvm::Llvm;
 pub use self::math::Math;
 pub use self::memref::MemRefOp;
 pub use self::scf::Scf;
@@ -33,7 +35,7 @@ kind::dialects! {
     Cf,
     Func,
     Index,
-
+    Llvm,
     Math,
     MemRefOp,
     Scf,

@@ -16,6 +16,8 @@ static FOLDS: &[&[Fold]] = &[
 
     dialects::builtin::folds::FOLDS,
 
+    dialects::memref::folds::FOLDS,
+
 ];
 
 /// Tried after the rules.
@@ -24,6 +26,8 @@ static PATTERNS: &[&[Pattern]] = &[
     dialects::affine::PATTERNS,
 
     dialects::func::folds::PATTERNS,
+
+    dialects::memref::folds::PATTERNS,
 
 ];
 

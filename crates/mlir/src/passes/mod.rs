@@ -2,6 +2,7 @@
 
 mod affine;
 mod canonicalize;
+mod lower;
 mod options;
 mod pipeline;
 mod run;
@@ -15,8 +16,23 @@ use crate::dialects::OpKind;
 use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
 
 /// Every pass, by name.
-pub static PASSES: &[PassInfo] =
-    &[affine::LOWER, affine::RAISE, affine::SIMPLIFY, canonicalize::PASS];
+pub static PASSES: &[PassInfo] = &[
+    affine::LOWER,
+    affine::RAISE,
+    affine::SIMPLIFY,
+    canonicalize::PASS,
+    lower::ARITH_TO_LLVM,
+    lower::CF_TO_LLVM,
+    lower::FUNC_TO_LLVM,
+    lower::INDEX_TO_LLVM,
+    lower::MATH_TO_LLVM,
+    lower::SCF_TO_CF,
+    lower::ALL_TO_LLVM,
+    lower::UB_TO_LLVM,
+    lower::EXPAND_METADATA,
+    lower::MEMREF_TO_LLVM,
+    lower::RECONCILE_CASTS,
+];
 
 /// One entry of [`PASSES`].
 pub struct PassInfo {

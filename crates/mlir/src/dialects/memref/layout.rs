@@ -128,7 +128,7 @@ impl<'a> Slice<'a> {
 
 /// Which dimensions of size 1 must be left out of `full` to give `reduced`, if any can be. Each is
 /// a list of sizes and a list of strides.
-pub fn dropped_dimensions(
+fn dropped_dimensions(
     full: (&[i64], &[i64]),
     reduced: (&[i64], &[i64]),
 ) -> Option<SmallVec<[bool; 8]>> {
@@ -140,6 +140,18 @@ pub fn dropped_dimensions(
         }
     }
     kept.next().is_none().then_some(dropped)
+}
+
+/// Which dimensions a `subview` leaves out.
+pub fn dropped_by(subview: OpRef<'_>) -> Option<SmallVec<[bool; 8]>> {
+    let (context, slice) = (subview.context, Slice::of(subview));
+    let (source, result) =
+        (context.as_memref(subview.operand_type(0))?, context.as_memref(subview.result_type())?);
+    let full = slice.layout_within(&strides_of(context, source)?);
+    dropped_dimensions(
+        (slice.sizes, &full.strides),
+        (result.sizes(), &strides_of(context, result)?.strides),
+    )
 }
 
 /// For each dimension of the result of a `transpose`, which one of the source it is.

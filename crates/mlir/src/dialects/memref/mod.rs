@@ -1,6 +1,7 @@
 //! The `memref` dialect: allocating, viewing, reading and writing buffers.
 
 mod checks;
+pub(crate) mod folds;
 mod layout;
 mod shapes;
 mod syntax;
@@ -9,7 +10,7 @@ mod view_checks;
 use foldwright_ir::Type;
 
 pub use self::layout::{
-    Slice, are_cast_compatible, collapsed_type, dropped_dimensions, expanded_type, groups_of,
+    Slice, are_cast_compatible, collapsed_type, dropped_by, expanded_type, groups_of,
     is_contiguous, permutation, strided_type, strides_of, transposed_type,
 };
 use self::shapes::*;

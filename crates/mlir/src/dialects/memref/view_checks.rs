@@ -104,9 +104,7 @@ pub(super) fn subview(check: &Check<'_>) -> Verdict {
     let slice = checked_slice(check, source.sizes().len(), source.sizes().len())?;
     same_storage(source, result)?;
     let (full, given) = (slice.layout_within(&strides(check, source)), strides(check, result));
-    let dropped =
-        layout::dropped_dimensions((slice.sizes, &full.strides), (result.sizes(), &given.strides));
-    if dropped.is_none() || full.offset != given.offset {
+    if layout::dropped_by(check.view).is_none() || full.offset != given.offset {
         let expected = check.context.type_text(layout::strided_type(
             check.context,
             source,

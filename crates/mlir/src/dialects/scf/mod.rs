@@ -6,6 +6,7 @@ mod parallel;
 
 use foldwright_ir::Type;
 
+pub use self::parallel::BOUNDS;
 use super::{OpKind, operations};
 use crate::definition::TypeRule::{Any, Exactly, Is, Like};
 use crate::definition::classes::INTEGER_OR_INDEX;

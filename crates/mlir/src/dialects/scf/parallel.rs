@@ -12,7 +12,7 @@ use crate::text::{Operands, Parse, Parsed, Parser, Print, Printer, RegionStyle};
 use crate::verify::{Check, Verdict, ensure};
 
 /// The lower bounds, upper bounds and steps of `scf.forall`, with [`DYNAMIC`] for each operand.
-pub(super) const BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+pub const BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 const KEYWORDS: [&str; 3] = ["=", "to", "step"];
 
 fn parse_counters(parser: &mut Parser<'_>) -> Parsed<Operands> {
