@@ -109,6 +109,22 @@ join:                                             ; preds = %b, %a
   ret i32 %r
 }
 
+;; The order of the operands matters, and so does more than whether they are zero.
+define i32 @subtracted_phis(i1 %c, i32 %x, i32 %y) {
+entry:
+  %set = or i32 %x, 4
+  br i1 %c, label %a, label %join
+
+a:                                                ; preds = %entry
+  br label %join
+
+join:                                             ; preds = %a, %entry
+  %p = phi i32 [ %set, %entry ], [ %y, %a ]
+  %q = phi i32 [ %y, %entry ], [ %set, %a ]
+  %r = sub i32 %p, %q
+  ret i32 %r
+}
+
 ;; None of these can wait for the branch.
 define i32 @not_sunk(i1 %c, ptr %p, ptr %q) {
 entry:

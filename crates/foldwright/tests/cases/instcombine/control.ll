@@ -95,6 +95,38 @@ join:
   ret i32 %r
 }
 
+; CHECK-LABEL: @commuted_phis(
+; CHECK-NOT: phi i32
+; CHECK: %r = mul i32 %x, %y
+define i32 @commuted_phis(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %a, label %join
+a:
+  br label %join
+join:
+  %p = phi i32 [ %x, %entry ], [ %y, %a ]
+  %q = phi i32 [ %x, %a ], [ %y, %entry ]
+  %r = mul i32 %p, %q
+  ret i32 %r
+}
+
+; CHECK-LABEL: @tested_for_zero(
+; CHECK: phi i32 [ 1, %entry ], [ %x, %a ], [ %y, %b ]
+define i1 @tested_for_zero(i8 %k, i32 %x, i32 %y) {
+entry:
+  %set = or i32 %x, 4
+  switch i8 %k, label %join [ i8 0, label %a
+                              i8 -1, label %b ]
+a:
+  br label %join
+b:
+  br label %join
+join:
+  %p = phi i32 [ %set, %entry ], [ %x, %a ], [ %y, %b ]
+  %r = icmp eq i32 %p, 0
+  ret i1 %r
+}
+
 ; CHECK-LABEL: @webs(
 ; CHECK-NOT: phi
 ; CHECK: ret i32 %x

@@ -76,6 +76,8 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(phis::select_of_condition, Select),
     fold!(through_phi::common_operation, Phi),
     fold!(through_phi::narrow_extended_inputs, Phi),
+    fold!(phis::phi_tested_for_zero, Phi),
+    fold!(phis::commuted_phis, if Opcode::is_commutative),
     fold!(phis::equal_phis, Phi),
     fold!(into_phi::operation_into_phi, if into_phi::is_root),
     fold!(branches::branch_on_not, CondBr),

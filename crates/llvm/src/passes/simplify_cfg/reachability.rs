@@ -106,10 +106,14 @@ impl Survey {
     }
 }
 
-/// A successor, counting in the order that front ends lay them out: a switch's default is last.
+/// A successor, counting a switch's default last if it is laid out after the first case.
 fn successor_in_layout(body: &Body, block: Block, index: usize) -> Block {
     let successors = body.successors(block);
-    let skipped = usize::from(body.opcode(body.terminator(block)) == Opcode::Switch);
+    let is_default_last = body.opcode(body.terminator(block)) == Opcode::Switch
+        && successors
+            .get(1)
+            .is_some_and(|&case| body.block_rank(case) < body.block_rank(successors[0]));
+    let skipped = usize::from(is_default_last);
     successors[if index + skipped == successors.len() { 0 } else { index + skipped }]
 }
 

@@ -51,6 +51,57 @@ pub fn web_of_one_value(_: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> O
     only.filter(|&value| dominators(editor).is_available(body, value, phi)).map(Change::Replace)
 }
 
+/// `add(phi [%x, %a], [%y, %b], phi [%y, %a], [%x, %b])  -->  add(%x, %y)`
+pub fn commuted_phis(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let body = &*editor.body;
+    let [left, right] =
+        body.leading_operands(op).map(|operand| body.defined_by(operand, Opcode::Phi));
+    let (left, right) = (left?, right?);
+    if body.block_of(left) != body.block_of(right) || body.operands(left).len() > MOST_ENTRIES {
+        return None;
+    }
+    let pair = |(value, source)| Some([value, body.incoming_value(right, source)?]);
+    let [one, other] = pair(body.pairs(left).next()?)?;
+    if !body.pairs(left).map(pair).all(|it| it == Some([one, other]) || it == Some([other, one]))
+        || ![one, other].iter().all(|&value| dominators(editor).is_available(body, value, left))
+    {
+        return None;
+    }
+    editor.body.set_operand(op, 0, one);
+    editor.body.set_operand(op, 1, other);
+    Some(Change::Updated)
+}
+
+/// `phi [%x | 4, ...], ... == 0  -->  phi [1, ...], ... == 0`
+pub fn phi_tested_for_zero(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    phi: Op,
+) -> Option<Change> {
+    let (body, value) = (&*editor.body, editor.body.result(phi));
+    let tests_for_zero = |user| {
+        body.int_predicate(user).is_some_and(|it| it.is_equality())
+            && scope.context.is_zero(body.operand(user, 1))
+    };
+    let is_small = body.use_count(value) <= 2 && body.operands(phi).len() <= MOST_ENTRIES;
+    if !body.ty(value).is_int() || !is_small || !body.users(value).all(tests_for_zero) {
+        return None;
+    }
+    let is_non_zero = |&(_, (input, source)): &(usize, (Value, Block))| {
+        !input.is_constant() && editor.facts().before(body.terminator(source)).is_non_zero(input)
+    };
+    let positions: SmallVec<[usize; 4]> =
+        body.pairs(phi).enumerate().filter(is_non_zero).map(|it| it.0).collect();
+    positions.first()?;
+    let mut constants = body.operands(phi).iter().copied();
+    let stand_in =
+        constants.find(|&it| scope.context.as_int(it).is_some_and(|number| !number.is_zero()));
+    let stand_in = stand_in.unwrap_or_else(|| scope.context.int_of(body.ty(value), 1));
+    positions.into_iter().for_each(|position| editor.body.set_operand(phi, position, stand_in));
+    editor.body.kill_records(value);
+    Some(Change::Updated)
+}
+
 /// Of two phis that take the same values, one goes. A block's first phi sees to them all.
 pub fn equal_phis(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) -> Option<Change> {
     let block = editor.body.block_of(phi);
