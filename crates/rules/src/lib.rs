@@ -7,6 +7,7 @@ mod check;
 mod rule;
 mod set;
 mod syntax;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -14,4 +15,5 @@ pub use rule::{
     Class, ClassInfo, Domain, Expr, ExprId, ExprKind, Literal, Pattern, PatternKind, PredicateBase,
     PredicateExpr, PredicateStep, Query, Register, Rule, is_scalar_operand,
 };
-pub use set::{RuleSet, RuleTable};
+pub use set::RuleSet;
+pub use table::{Operand, Outline, RuleTable};

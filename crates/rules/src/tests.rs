@@ -2,7 +2,7 @@
 
 use foldwright_ir::Opcode;
 
-use crate::RuleSet;
+use crate::{Operand, Outline, RuleSet};
 
 fn refusal(text: &str) -> String {
     let (_, error) = RuleSet::read(&[text]).err().expect("the text is refused");
@@ -56,16 +56,25 @@ fn huge_rules_are_refused() {
 #[test]
 fn the_table_offers_only_rules_whose_operands_may_match() {
     let text = "rule zero for op in add, or op(x, 0) => x
+        rule double add(x, x) => shl(x, 1)
+        rule bits add(x as i1, y) => xor(x, y)
         rule cancel add(sub(x, y), y) => x";
     let set = RuleSet::read(&[text]).unwrap();
     let table = set.table(|_| true);
     let names = |first, second| -> Vec<&str> {
-        let found = table.candidates(Opcode::Add, [first, second, Opcode::Other]);
-        found.map(|rule| rule.name.as_str()).collect()
+        let operands = [first, second, Operand::Result(Opcode::Other)];
+        let outline = Outline {
+            opcode: Opcode::Add,
+            predicate: None,
+            operands,
+            is_on_bits: false,
+            repeats_operand: false,
+        };
+        table.candidates(outline).map(|rule| rule.name.as_str()).collect()
     };
-    assert_eq!(names(Opcode::Constant, Opcode::Sub), ["zero[add]", "cancel"]);
-    assert_eq!(names(Opcode::Other, Opcode::Sub), ["cancel"]);
-    assert!(names(Opcode::Mul, Opcode::Other).is_empty());
+    assert_eq!(names(Operand::Zero, Operand::Result(Opcode::Sub)), ["zero[add]", "cancel"]);
+    assert_eq!(names(Operand::One, Operand::Result(Opcode::Sub)), ["cancel"]);
+    assert!(names(Operand::Result(Opcode::Mul), Operand::OtherNumber).is_empty());
 }
 
 #[test]

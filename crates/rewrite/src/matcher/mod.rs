@@ -3,8 +3,8 @@
 mod pattern;
 pub(crate) mod plan;
 
-use foldwright_ir::{Op, Opcode, Type, Value};
-use foldwright_rules::{Rule, RuleTable};
+use foldwright_ir::{Body, Op, Opcode, Type, Value};
+use foldwright_rules::{Operand, Outline, Rule, RuleTable};
 
 pub(crate) use self::pattern::Match;
 use self::plan::{Plan, Planned};
@@ -17,6 +17,32 @@ pub enum Simplified {
     Value(Value),
     /// A constant of this type with the same in every lane.
     Constant(Type, Lane),
+}
+
+#[inline]
+fn outline(body: &Body, op: Op) -> Outline {
+    let (context, values) = (body.context(), body.inputs(op));
+    let mut operands = [Operand::Result(Opcode::Other); 3];
+    for (operand, &value) in operands.iter_mut().zip(values) {
+        *operand =
+            match (body.defining_op(value), context.as_int(value).filter(|it| it.width() > 1)) {
+                (Some(source), _) => Operand::Result(body.opcode(source)),
+                (_, Some(number)) if number.is_zero() => Operand::Zero,
+                (_, Some(number)) if number.is_one() => Operand::One,
+                (_, Some(number)) if number.is_all_ones() => Operand::AllOnes,
+                (_, Some(_)) => Operand::OtherNumber,
+                _ if value.is_constant() => Operand::Result(Opcode::Constant),
+                _ => continue,
+            };
+    }
+    let second = values.get(1).or(values.first());
+    Outline {
+        opcode: body.opcode(op),
+        predicate: body.int_predicate(op),
+        operands,
+        is_on_bits: second.is_some_and(|&value| context.scalar(body.ty(value)) == Type::I1),
+        repeats_operand: values.first() == values.get(1),
+    }
 }
 
 /// The first rule of `table` that applies to `op`, handed to `found`.
@@ -32,17 +58,10 @@ pub(crate) fn first_match<'rules, T>(
     if !table.has_root(opcode) || !facts.is_transparent(op) {
         return None;
     }
-    let mut kinds = [Opcode::Other; 3];
-    for (kind, &operand) in kinds.iter_mut().zip(body.operands(op)) {
-        if operand.is_constant() {
-            *kind = Opcode::Constant;
-        } else if let Some(source) = body.defining_op(operand) {
-            *kind = body.opcode(source);
-        }
-    }
+    let mut candidates = table.candidates(outline(body, op)).peekable();
+    candidates.peek()?;
     let mut attempt = Match::new(facts, op);
-    let (rule, plan) =
-        table.candidates(opcode, kinds).find_map(|rule| Some((rule, attempt.search(rule)?)))?;
+    let (rule, plan) = candidates.find_map(|rule| Some((rule, attempt.search(rule)?)))?;
     Some(found(rule, &attempt, plan))
 }
 

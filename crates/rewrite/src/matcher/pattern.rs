@@ -98,6 +98,11 @@ impl<'f, 'a> Match<'f, 'a> {
         match pattern.kind {
             PatternKind::Any => true,
             PatternKind::Same(first) => value == self.values[first],
+            PatternKind::Constant { literal: None, .. }
+                if body.context().as_int(value).is_some() =>
+            {
+                true
+            }
             PatternKind::Constant { literal, allows_poison_lanes } => {
                 self.lane(value, allows_poison_lanes).is_some_and(|lane| {
                     literal.is_none_or(|literal| {
