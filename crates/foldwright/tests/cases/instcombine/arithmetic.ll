@@ -34,6 +34,15 @@ define i32 @unused_bits_lose_their_flags(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+; CHECK-LABEL: @masked_complement_settles(
+; CHECK-NEXT: [[MASKED:%.*]] = and i32 %x, 12
+; CHECK-NEXT: xor i32 [[MASKED]], 12
+define i32 @masked_complement_settles(i32 %x) {
+  %flipped = xor i32 %x, -1
+  %r = and i32 %flipped, 12
+  ret i32 %r
+}
+
 ; CHECK-LABEL: @flags_are_inferred(
 ; CHECK: add nuw nsw i32
 define i32 @flags_are_inferred(i8 %x, i16 %y) {
