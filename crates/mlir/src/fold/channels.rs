@@ -47,6 +47,17 @@ impl Channel {
         })
     }
 
+    /// The channel that a terminator of `op` sends into. Of a switch's many senders it may list
+    /// only that one.
+    pub fn from_terminator(op: OpRef<'_>, end: OpRef<'_>) -> Option<Self> {
+        if op.kind() != Scf::IndexSwitch && op.kind() != Scf::ExecuteRegion {
+            return Self::all_of(op)?.into_iter().find(|channel| channel.senders.contains(&end.op));
+        }
+        let (width, senders) = (end.operands().len(), smallvec![end.op]);
+        let channel = Self { owner: op.op, width, senders, block: None, reaches_results: true };
+        (end.kind() == Scf::Yield).then_some(channel)
+    }
+
     /// What `sender` sends.
     pub fn sent_by<'a>(&self, body: &'a Body, sender: Op) -> &'a [Value] {
         let operands = body.operands(sender);

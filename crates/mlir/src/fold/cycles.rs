@@ -10,8 +10,13 @@ use crate::model::OpRef;
 use crate::passes::Scope;
 
 /// Whether a use in the regions of `op` may come before its definition.
-pub(super) fn may_hold_graph(op: OpRef<'_>) -> bool {
+pub(crate) fn may_hold_graph(op: OpRef<'_>) -> bool {
     op.has(Traits::GRAPH) || op.kind().is_unknown()
+}
+
+/// Whether the root region of the scope's body is a graph region.
+pub(crate) fn has_graph_root(scope: &Scope<'_>) -> bool {
+    scope.owner.kind.info().traits.contains(Traits::GRAPH)
 }
 
 /// Whether the body has a graph region or an unreachable block.
@@ -24,7 +29,7 @@ pub(super) fn may_have_cycles(scope: &Scope<'_>, body: &Body) -> bool {
         let mut regions = body.regions_of(op);
         regions.any(|region| may_hold_graph(scope.context.op(body, op)) || has_unreachable(region))
     };
-    scope.owner.kind.info().traits.contains(Traits::GRAPH)
+    has_graph_root(scope)
         || has_unreachable(Region::ROOT)
         || body.walk(Region::ROOT).any(holds_any)
 }

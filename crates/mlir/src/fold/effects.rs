@@ -2,11 +2,15 @@
 
 use std::cell::RefCell;
 
-use foldwright_ir::Op;
+use foldwright_ir::{Op, Opcode};
+use foldwright_num::Int;
 use rustc_hash::FxHashSet;
 
+use super::evaluate::lane_of;
+use crate::affine::{AffineExpr, BinaryOp, ExprKind};
 use crate::definition::Traits;
-use crate::model::OpRef;
+use crate::dialects::{Affine, MemRefOp, OpKind, Scf, affine};
+use crate::model::{AttrData, NamedAttr, OpRef};
 
 /// The effects that an operation of unknown effects has.
 pub const ANY_EFFECT: Traits =
@@ -62,4 +66,57 @@ impl DeadCode {
     pub fn clear(&self) {
         self.hold_effects.borrow_mut().clear();
     }
+}
+
+/// Whether an operation with no effect is defined for all the operands that it could be given, so
+/// that it may run where the program would not have run it. What is nested in it is not looked at.
+pub fn is_speculatable(op: OpRef<'_>) -> bool {
+    let constant = |index| {
+        let constant = op.context.constant_of(op.body, op.operand(index))?;
+        op.context.as_scalar_or_splat(constant).map(lane_of)?.as_int().cloned()
+    };
+    let opcode = op.body.opcode(op.op);
+    match op.kind() {
+        // The low half of the divisor is all that a narrow target sees.
+        OpKind::Index(_) if opcode.is_division() => {
+            constant(1).is_some_and(|divisor| is_safe_divisor(opcode, &divisor.trunc(32)))
+        }
+        _ if opcode.is_division() => constant(1).is_some_and(|it| is_safe_divisor(opcode, &it)),
+        // With any other step the counter could pass the bound and wrap for ever.
+        OpKind::Scf(Scf::For) => constant(2).is_some_and(|step| step.is_one()),
+        OpKind::Affine(Affine::For) => op.int_property(affine::STEP) == Some(1) && !may_divide_by_zero(op),
+        OpKind::Affine(_) => op.has(Traits::SPECULATABLE) && !may_divide_by_zero(op),
+        OpKind::MemRefOp(MemRefOp::Dim) => {
+            let rank = op.context.shape(op.operand_type(0)).map_or(0, <[i64]>::len);
+            constant(1).and_then(|index| index.to_u64()).is_some_and(|index| index < rank as u64)
+        }
+        _ => op.has(Traits::SPECULATABLE),
+    }
+}
+
+fn is_safe_divisor(opcode: Opcode, divisor: &Int) -> bool {
+    let is_unsigned = matches!(opcode, Opcode::UDiv | Opcode::URem | Opcode::CeilUDiv);
+    !divisor.is_zero() && (is_unsigned || !divisor.is_all_ones())
+}
+
+/// Whether an `affine` operation divides by anything but a positive constant.
+fn may_divide_by_zero(op: OpRef<'_>) -> bool {
+    let table = &op.context.affine;
+    let exprs_of = |entry: &NamedAttr| match *op.context.attr_data(entry.value) {
+        AttrData::AffineMap(map) => table.map_data(map).results.to_vec(),
+        AttrData::IntegerSet(set) => table.set_data(set).constraints.iter().map(|it| it.expr).collect(),
+        _ => Vec::new(),
+    };
+    let mut pending: Vec<AffineExpr> = op.properties().iter().flat_map(exprs_of).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Binary(operator, left, right) = table.kind(expr) {
+            let divides = !matches!(operator, BinaryOp::Add | BinaryOp::Mul);
+            if divides && table.as_constant(right).is_none_or(|divisor| divisor <= 0) {
+                return true;
+            }
+            pending.extend([left, right].into_iter().filter(|&part| seen.insert(part)));
+        }
+    }
+    op.kind() == Affine::Delinearize && op.operands().len() > 1
 }

@@ -11,6 +11,7 @@ use super::effects::DeadCode;
 use super::host::DialectHost;
 use super::{Folded, Known, Site, cycles, evaluate, registry, rules};
 use crate::definition::Traits;
+use crate::dialects::OpKind;
 use crate::model::Attr;
 use crate::passes::Scope;
 
@@ -60,7 +61,7 @@ impl<'a> Folder<'a> {
 
     /// The attribute that `value` stands for, unless the attribute's own type is another.
     #[inline]
-    pub(super) fn constant(&self, body: &Body, value: Value) -> Option<Attr> {
+    pub(crate) fn constant(&self, body: &Body, value: Value) -> Option<Attr> {
         let context = self.scope.context;
         let constant = context.op(body, body.defined_by(value, Opcode::Constant)?).constant()?;
         let agrees = |ty| ty == body.ty(value) || evaluate::is_poison(context, constant);
@@ -71,6 +72,11 @@ impl<'a> Folder<'a> {
     #[inline]
     pub fn site<'s>(&'s self, body: &'s mut Body, work: &'s mut Work<'static>, op: Op) -> Site<'s> {
         Site { context: self.scope.context, scope: self.scope, folder: self, body, work, op }
+    }
+
+    /// Whether any fold or rule has this kind of operation at its root.
+    pub(crate) fn has_folds(kind: OpKind) -> bool {
+        rules::simplifying(kind).is_some() || !registry::folds_of(kind).is_empty()
     }
 
     /// Folds `op` in place, and then to values or constants. It is neither replaced nor erased.
@@ -86,8 +92,8 @@ impl Site<'_> {
             return None;
         }
         let (kind, edits) = (self.view().kind(), self.body.edits());
-        if kind.info().traits.contains(Traits::COMMUTATIVE) {
-            self.move_constant_right();
+        if kind.info().traits.contains(Traits::COMMUTATIVE) && self.move_constant_right() {
+            self.work.fired("move_constant_right");
         }
         for fold in registry::folds_of(kind) {
             let edits = self.body.edits();
@@ -102,16 +108,15 @@ impl Site<'_> {
         replaced.or((self.body.edits() != edits).then_some(Folded::Updated))
     }
 
-    /// `op(C, x)` --> `op(x, C)`.
-    fn move_constant_right(&mut self) {
+    /// `op(C, x)` --> `op(x, C)`. Returns whether the operands were exchanged.
+    pub(crate) fn move_constant_right(&mut self) -> bool {
         let is_constant = |value| self.body.defined_by(value, Opcode::Constant).is_some();
-        if let &[left, right] = self.body.operands(self.op)
-            && is_constant(left)
-            && !is_constant(right)
-        {
+        let operands = self.body.operands(self.op);
+        let is_misplaced = matches!(*operands, [left, right] if is_constant(left) && !is_constant(right));
+        if is_misplaced {
             self.body.swap_operands(self.op);
-            self.work.fired("move_constant_right");
         }
+        is_misplaced
     }
 
     fn fold_by_rules(&self) -> Option<(&'static str, Folded)> {

@@ -1,5 +1,6 @@
 //! Applies folds and patterns to a body until none applies.
 
+use cranelift_entity::SecondaryMap;
 use foldwright_ir::{Block, Body, Op, Opcode, Region, reverse_post_order};
 use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpoint};
 use rustc_hash::FxHashSet;
@@ -9,14 +10,14 @@ use super::host::DialectHost;
 use super::regions::{RegionEffort, simplify_regions};
 use super::rules::Combining;
 use super::{Folded, Folder, PatternTable, cycles};
-use crate::definition::Traits;
+use crate::dialects::{Scf, scf};
 use crate::passes::Scope;
 
 /// What [`rewrite_greedily`] does besides folding, erasing dead code and gathering constants.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub patterns: &'a PatternTable,
-    /// The rules that build operations, if any are to apply.
+    /// The rules that build operations. With them, conditions are also propagated.
     pub rules: Option<&'a Combining>,
     pub regions: RegionEffort,
     /// With a limit on sweeps, or on the rewrites of one, the result need not be a fixpoint.
@@ -50,14 +51,15 @@ pub fn rewrite_greedily(
         settings,
         constants: ConstantPool::default(),
         is_tree: true,
+        has_shared_condition: false,
+        visited_at: SecondaryMap::new(),
         sweeps: 0,
         rewrites: 0,
     };
     // Each round spends some of the budget.
     while !work.is_spent() {
         rewrite_to_fixpoint(&host, body, &mut greedy, &mut work);
-        let may_go_on = !greedy.is_tree && !work.is_spent() && !greedy.is_cut_short();
-        if !(may_go_on && simplify_regions(&folder, body, settings.regions, &mut work)) {
+        if work.is_spent() || greedy.is_cut_short() || !greedy.simplify_whole(body, &mut work) {
             break;
         }
     }
@@ -72,14 +74,12 @@ struct Greedy<'a> {
     constants: ConstantPool,
     /// Whether each region is one block in which definitions come first.
     is_tree: bool,
+    /// Whether the condition of some `scf.if` has another use.
+    has_shared_condition: bool,
+    /// For each operation with regions, the count of edits when it was last visited.
+    visited_at: SecondaryMap<Op, u64>,
     sweeps: u64,
     rewrites: u64,
-}
-
-/// A place in the walk: the rest of a block, and where its constants go.
-struct Cursor {
-    next: Option<Op>,
-    home: Block,
 }
 
 impl Rewriter<'static> for Greedy<'_> {
@@ -91,7 +91,7 @@ impl Rewriter<'static> for Greedy<'_> {
         self.constants.clear();
         self.folder.dead_code.clear();
         self.folder.loop_headers.borrow_mut().clear();
-        self.is_tree = true;
+        (self.is_tree, self.has_shared_condition) = (true, false);
         if self.list_ops(body, &mut sweep.order) {
             self.is_tree = false;
             self.folder.on_cycles.replace(cycles::ops_on_cycles(body));
@@ -99,6 +99,12 @@ impl Rewriter<'static> for Greedy<'_> {
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
+        self.rewrite(editor).or_else(|| self.revisit_parent(editor))
+    }
+}
+
+impl Greedy<'_> {
+    fn rewrite(&mut self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
         let op = editor.at;
         if self.rewrites >= self.settings.most_rewrites
             || editor.body.opcode(op) == Opcode::Constant
@@ -106,13 +112,54 @@ impl Rewriter<'static> for Greedy<'_> {
         {
             return None;
         }
+        if editor.body.regions_of(op).len() > 0 {
+            self.visited_at[op] = editor.body.edits();
+        }
         let change = self.fold(editor).or_else(|| self.apply_patterns(editor));
         self.rewrites += u64::from(change.is_some());
         change
     }
-}
 
-impl Greedy<'_> {
+    /// At the last operation inside another, tries that other again if there has been an edit since
+    /// it was visited. A nest that simplifies from the inside out then needs only one sweep.
+    fn revisit_parent(&mut self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
+        let body = &*editor.body;
+        let parent = body.next_op(editor.at).is_none().then(|| body.parent_op(editor.at))??;
+        let last_block = body.regions_of(parent).rev().find_map(|region| body.last_block(region));
+        if last_block != body.placed_block(editor.at) || self.visited_at[parent] == body.edits() {
+            return None;
+        }
+        editor.at = parent;
+        let mut change = self.rewrite(editor)?;
+        // An edit of the parent may call for another, which no later visit would make.
+        while change == Change::Updated
+            && editor.body.is_placed(parent)
+            && !editor.work.is_spent()
+            && let Some(next) = self.rewrite(editor)
+        {
+            change = next;
+        }
+        if let Change::Replace(value) = change {
+            editor.body.replace_all_uses(editor.body.result(parent), value);
+        }
+        Some(Change::Updated)
+    }
+
+    /// Applies the simplifications that are no patterns. Returns whether any did.
+    fn simplify_whole(&self, body: &mut Body, work: &mut Work<'static>) -> bool {
+        let edits = body.edits();
+        if self.has_shared_condition && self.settings.rules.is_some() {
+            scf::folds::propagate_conditions(self.folder.scope.context, body);
+        }
+        if !self.is_tree {
+            simplify_regions(self.folder, body, self.settings.regions);
+        }
+        if body.edits() != edits {
+            work.fired("simplify_regions");
+        }
+        body.edits() != edits
+    }
+
     fn is_cut_short(&self) -> bool {
         self.sweeps > self.settings.most_sweeps
     }
@@ -120,42 +167,30 @@ impl Greedy<'_> {
     /// Lists the operations so that each follows those that dominate it, gathering constants and
     /// erasing unreachable blocks on the way. Returns whether there is a graph region.
     fn list_ops(&mut self, body: &mut Body, order: &mut Vec<Op>) -> bool {
-        let context = self.folder.scope.context;
-        let mut has_graph = self.folder.scope.owner.kind.info().traits.contains(Traits::GRAPH);
-        let mut stack = Vec::new();
-        self.enter(body, Region::ROOT, None, &mut stack);
-        while let Some(Cursor { next, home }) = stack.last_mut() {
-            let (Some(op), home) = (*next, *home) else {
-                stack.pop();
-                continue;
-            };
-            *next = body.next_op(op);
+        let mut has_graph = cycles::has_graph_root(self.folder.scope);
+        let mut pending = Vec::new();
+        self.enter(body, Region::ROOT, &mut pending);
+        while let Some(op) = pending.pop() {
+            pending.extend(body.next_op(op));
             order.push(op);
             if body.opcode(op) == Opcode::Constant {
-                self.constants.gather(body, op, home);
+                self.constants.gather(body, op);
             }
             for region in body.regions_of(op).rev() {
-                let view = context.op(body, op);
+                let view = self.folder.scope.context.op(body, op);
                 has_graph |= cycles::may_hold_graph(view);
-                // An unknown operation may be isolated from above.
-                let home = Some(home).filter(|_| !view.kind().is_unknown());
-                self.enter(body, region, home, &mut stack);
+                self.has_shared_condition |= view.kind() == Scf::If && !body.has_one_use(view.operand(0));
+                self.enter(body, region, &mut pending);
             }
         }
         has_graph
     }
 
-    fn enter(
-        &mut self,
-        body: &mut Body,
-        region: Region,
-        home: Option<Block>,
-        stack: &mut Vec<Cursor>,
-    ) {
+    /// Adds the first operation of each reachable block, so that the entry's is taken first.
+    fn enter(&mut self, body: &mut Body, region: Region, pending: &mut Vec<Op>) {
         let Some(entry) = body.first_block(region) else { return };
-        let home = home.unwrap_or(entry);
         if body.next_block(entry).is_none() {
-            return stack.push(Cursor { next: body.first_op(entry), home });
+            return pending.extend(body.first_op(entry));
         }
         self.is_tree = false;
         let mut seen = FxHashSet::default();
@@ -167,7 +202,7 @@ impl Greedy<'_> {
         }
         let lost: Vec<Block> = body.region_blocks(region).filter(|it| !seen.contains(it)).collect();
         lost.into_iter().for_each(|block| body.erase_block(block));
-        stack.extend(order.iter().rev().map(|&block| Cursor { next: body.first_op(block), home }));
+        pending.extend(order.iter().rev().filter_map(|&block| body.first_op(block)));
     }
 
     fn fold(&self, editor: &mut Editor<'_, 'static>) -> Option<Change> {

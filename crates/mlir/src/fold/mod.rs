@@ -5,8 +5,9 @@
 //! only the [greedy driver](rewrite_greedily) applies it. Either is a rule in `rules/*.rules` if it
 //! is a tree pattern, and otherwise a function that its dialect lists in [`registry`].
 
+pub(crate) mod channels;
 mod constants;
-mod cycles;
+pub(crate) mod cycles;
 pub mod effects;
 pub(crate) mod evaluate;
 mod folder;
@@ -22,6 +23,7 @@ pub use foldwright_rewrite::Change;
 use foldwright_rewrite::{FoldTable, Root};
 use smallvec::{SmallVec, smallvec};
 
+pub(crate) use self::constants::ConstantPool;
 pub use self::constants::constant_draft;
 pub use self::folder::Folder;
 pub use self::greedy::{Settings, rewrite_greedily};

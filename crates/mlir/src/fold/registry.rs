@@ -14,7 +14,10 @@ static FOLDS: &[&[Fold]] = &[
 
     dialects::affine::FOLDS,
 
+    dialects::arith::folds::FOLDS,
     dialects::builtin::folds::FOLDS,
+    dialects::index::folds::FOLDS,
+    dialects::math::folds::FOLDS,
 
     dialects::memref::folds::FOLDS,
 
@@ -25,7 +28,11 @@ static FOLDS: &[&[Fold]] = &[
 static PATTERNS: &[&[Pattern]] = &[
     dialects::affine::PATTERNS,
 
+    dialects::arith::folds::PATTERNS,
+    dialects::cf::folds::PATTERNS,
     dialects::func::folds::PATTERNS,
+    dialects::index::folds::PATTERNS,
+    dialects::scf::folds::PATTERNS,
 
     dialects::memref::folds::PATTERNS,
 

@@ -5,7 +5,8 @@ use foldwright_num::Int;
 use foldwright_rewrite::{Change, Work};
 use smallvec::SmallVec;
 
-use super::{Folder, Known, constant_draft};
+use super::{Folder, Known, constant_draft, cycles};
+use crate::definition::Traits;
 use crate::dialects::OpKind;
 use crate::model::{Attr, Builder, MlirContext, OpRef, Scalar, move_ops};
 use crate::passes::Scope;
@@ -85,6 +86,11 @@ impl Site<'_> {
     pub fn producer(&self, value: Value, kind: impl Into<OpKind>) -> Option<OpRef<'_>> {
         let kind = kind.into();
         self.definition(value).filter(|op| op.kind() == kind)
+    }
+
+    /// Whether a use of the visited operation may come before it.
+    pub fn is_in_graph_region(&self) -> bool {
+        self.view().parent().map_or_else(|| cycles::has_graph_root(self.scope), |it| it.has(Traits::GRAPH))
     }
 
     /// A builder that puts operations just before the visited one, at its location.

@@ -8,6 +8,7 @@ mod dense;
 mod location;
 mod module;
 mod op_ref;
+mod references;
 mod symbols;
 mod types;
 
@@ -19,5 +20,6 @@ pub use dense::{Dense, Scalar};
 pub use location::{LocationData, Message, Place, Report};
 pub use module::{Module, Nested, Resource, ResourceSection};
 pub use op_ref::OpRef;
+pub use references::References;
 pub use symbols::{Declaration, Symbols};
 pub use types::{DYNAMIC, MemRef, Shape, Strides, TypeData, Types};

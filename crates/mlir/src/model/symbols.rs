@@ -40,6 +40,19 @@ impl Declaration {
         context.find(context.entries(self.properties), name)
     }
 
+    /// Whether code outside the operation that a pass runs on may name this symbol, given whether it
+    /// may name the table that holds it.
+    pub fn is_visible(&self, context: &MlirContext, is_table_visible: bool) -> bool {
+        let stated = self.property(context, "sym_visibility");
+        let stated = stated.or_else(|| context.find(self.attributes(context), "sym_visibility"));
+        let visibility = stated.and_then(|it| context.as_string(it)).map(|it| context.text(it));
+        match visibility {
+            Some(b"private") => false,
+            Some(b"nested") => is_table_visible,
+            _ => true,
+        }
+    }
+
     /// The discardable attributes.
     pub fn attributes<'a>(&self, context: &'a MlirContext) -> &'a [NamedAttr] {
         context.entries(self.attributes)
@@ -92,12 +105,17 @@ impl Symbols {
         self.declarations.get(&(self.table_of(from)?, name))
     }
 
+    /// What each of the names of `@outer::@inner` means to an operation of the body `from`, as far
+    /// as they are declared.
+    pub fn along(&self, from: BodyId, path: &[Symbol]) -> impl Iterator<Item = &Declaration> {
+        path.iter().scan(self.table_of(from), |table, &name| {
+            self.declarations.get(&((*table)?, name)).inspect(|found| *table = found.body)
+        })
+    }
+
     /// What a flat or nested symbol reference means to an operation of the body `from`.
     pub fn resolve(&self, context: &MlirContext, from: BodyId, path: Attr) -> Option<&Declaration> {
         let AttrData::SymbolRef(path) = context.attr_data(path) else { return None };
-        let (&first, rest) = path.split_first()?;
-        rest.iter().try_fold(self.lookup(from, first)?, |outer, &name| {
-            self.declarations.get(&(outer.body?, name))
-        })
+        self.along(from, path).nth(path.len().checked_sub(1)?)
     }
 }

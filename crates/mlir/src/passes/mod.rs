@@ -3,9 +3,14 @@
 mod affine;
 mod canonicalize;
 mod lower;
+mod cse;
+mod hoist;
 mod options;
 mod pipeline;
 mod run;
+mod sccp;
+mod single_fold;
+mod symbol_dce;
 
 use foldwright_ir::{Body, BodyId};
 use foldwright_rewrite::Work;
@@ -32,6 +37,11 @@ pub static PASSES: &[PassInfo] = &[
     lower::EXPAND_METADATA,
     lower::MEMREF_TO_LLVM,
     lower::RECONCILE_CASTS,
+    cse::PASS,
+    hoist::PASS,
+    sccp::PASS,
+    single_fold::PASS,
+    symbol_dce::PASS,
 ];
 
 /// One entry of [`PASSES`].

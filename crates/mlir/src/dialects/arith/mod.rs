@@ -1,6 +1,9 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
+mod casts;
 mod checks;
+mod comparisons;
+pub(crate) mod folds;
 mod shapes;
 
 use foldwright_ir::Opcode;

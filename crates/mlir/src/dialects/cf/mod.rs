@@ -1,5 +1,6 @@
 //! The `cf` dialect: branches between blocks.
 
+pub(crate) mod folds;
 pub mod switch;
 
 use foldwright_ir::Type;

@@ -2,6 +2,8 @@
 //!
 //! An opcode here has its meaning at that width, so a fold must hold at both 32 and 64 bits.
 
+pub(crate) mod folds;
+
 use foldwright_ir::{Opcode, Type};
 
 use super::arith::INT_PREDICATES;

@@ -1,5 +1,7 @@
 //! The `math` dialect: mathematical functions on scalars, vectors and tensors.
 
+pub(crate) mod folds;
+
 use foldwright_ir::Opcode;
 
 use super::arith::{ELEMENTWISE, FAST_MATH_FLAGS, FLOAT_BINARY, FLOAT_UNARY, LIKE_RESULT};

@@ -1,6 +1,7 @@
 //! The `scf` dialect: loops and conditionals whose bodies are regions.
 
 mod branches;
+pub(crate) mod folds;
 mod loops;
 mod parallel;
 

@@ -1,9 +1,9 @@
 //! Simplifications that need a whole region in view.
 
 mod liveness;
+mod merging;
 
-use foldwright_ir::Body;
-use foldwright_rewrite::Work;
+use foldwright_ir::{Body, Region};
 
 use super::Folder;
 
@@ -17,20 +17,19 @@ pub enum RegionEffort {
     Aggressive,
 }
 
-/// Simplifies all the regions of a body that has no unreachable block. Returns whether it changed.
-pub(super) fn simplify_regions(
-    folder: &Folder<'_>,
-    body: &mut Body,
-    effort: RegionEffort,
-    work: &mut Work<'static>,
-) -> bool {
-    let edits = body.edits();
+/// Simplifies all the regions of a body that has no unreachable block.
+pub(super) fn simplify_regions(folder: &Folder<'_>, body: &mut Body, effort: RegionEffort) {
     if effort != RegionEffort::Disabled {
         liveness::erase_dead_code(folder, body);
     }
-    let has_changed = body.edits() != edits;
-    if has_changed {
-        work.fired("simplify_regions");
+    if effort == RegionEffort::Aggressive {
+        let context = folder.scope.context;
+        let nested = body.walk(Region::ROOT).flat_map(|op| body.regions_of(op));
+        for region in nested.chain([Region::ROOT]).collect::<Vec<_>>() {
+            if body.first_block(region) != body.last_block(region) {
+                merging::merge_equal_blocks(context, body, region);
+                merging::drop_redundant_arguments(context, body, region);
+            }
+        }
     }
-    has_changed
 }
