@@ -13,6 +13,9 @@ use super::{Folded, Folder, PatternTable, cycles};
 use crate::dialects::{Scf, scf};
 use crate::passes::Scope;
 
+/// Visiting an operation with this many operands, successors and regions costs another step.
+const PARTS_PER_STEP: usize = 16;
+
 /// What [`rewrite_greedily`] does besides folding, erasing dead code and gathering constants.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -112,7 +115,10 @@ impl Greedy<'_> {
         {
             return None;
         }
-        if editor.body.regions_of(op).len() > 0 {
+        let regions = editor.body.regions_of(op).len();
+        let parts = regions + editor.body.operands(op).len() + editor.body.op_blocks(op).len();
+        editor.work.spend((parts / PARTS_PER_STEP) as u64);
+        if regions > 0 {
             self.visited_at[op] = editor.body.edits();
         }
         let change = self.fold(editor).or_else(|| self.apply_patterns(editor));

@@ -24,6 +24,7 @@ fn run(module: &mut Module, root: Nested) -> Outcome {
     let symbols = Symbols::new(module, &module.descendants(module.root()));
     let mut marks = Marks { module, symbols: &symbols, live: FxHashSet::default(), pending: Vec::new(), references: FxHashMap::default(), exposed: FxHashSet::default(), candidates: Vec::new() };
     let is_exposed = root != module.root() && Declaration::of(root.parent, owner).is_visible(&module.context, true);
+    marks.mark_named(root.body, owner);
     marks.enter(root.body, is_exposed);
     while let Some((body, op)) = marks.pending.pop() {
         marks.visit(body, op);
@@ -75,6 +76,7 @@ impl Marks<'_> {
             self.mark_named(id, op);
             if let Some(inner) = op.nested_body() {
                 let is_exposed = self.exposed.contains(&id) && Declaration::of(id, op).is_visible(context, true);
+                self.mark_named(inner, op);
                 self.enter(inner, is_exposed);
             }
         }

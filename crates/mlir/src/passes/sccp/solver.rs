@@ -43,7 +43,7 @@ impl<'a, 'scope> Solver<'a, 'scope> {
             let has_only_known_callers = number > 0
                 && scope.owner.kind == Func::Func
                 && !scope.owner.is_visible(scope.context, !is_outermost)
-                && scope.symbols.table_of(scope.owner.parent) == Some(scope.owner.parent)
+                && self.is_in_known_table(number)
                 && !escaped.contains(&scope.body);
             if !has_only_known_callers {
                 self.run_with_any_arguments(number, Region::ROOT);
@@ -72,6 +72,14 @@ impl<'a, 'scope> Solver<'a, 'scope> {
             });
         }
         escaped
+    }
+
+    /// Whether a function is directly in a module. An unknown operation around it may be a symbol
+    /// table, in which its name and those that it uses mean something else.
+    pub fn is_in_known_table(&self, number: usize) -> bool {
+        let Scope { symbols, owner, .. } = self.scopes[number];
+        symbols.table_of(owner.parent) == Some(owner.parent)
+            && self.bodies[owner.parent.index() as usize].parent_op(owner.op).is_none()
     }
 
     pub fn body(&self, number: usize) -> &Body {

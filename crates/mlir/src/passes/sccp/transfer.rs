@@ -125,8 +125,7 @@ impl Solver<'_, '_> {
             self.states[callee].callers.push((number, op));
         }
         let returned = self.states[callee].returned.clone();
-        self.widen_all(number, results, &returned);
-        Some(())
+        self.is_in_known_table(number).then(|| self.widen_all(number, results, &returned))
     }
 
     fn visit_branch(&mut self, number: usize, op: Op) {
