@@ -21,7 +21,8 @@ impl Channel {
     pub fn all_of(op: OpRef<'_>) -> Option<SmallVec<[Self; 2]>> {
         let (body, owner) = (op.body, op.op);
         let results = body.results(owner).len();
-        let to_results = |senders, block| Self { owner, width: results, senders, block, reaches_results: true };
+        let to_results =
+            |senders, block| Self { owner, width: results, senders, block, reaches_results: true };
         let end = |index| Some(op.region_terminator(index)?.op);
         Some(match op.kind() {
             OpKind::Scf(Scf::For) | OpKind::Affine(Affine::For) => {
@@ -29,12 +30,16 @@ impl Channel {
             }
             OpKind::Scf(Scf::While) => {
                 let (width, senders) = (op.operands().len(), smallvec![owner, end(1)?]);
-                let around = Self { owner, width, senders, block: op.entry(0), reaches_results: false };
+                let around =
+                    Self { owner, width, senders, block: op.entry(0), reaches_results: false };
                 smallvec![around, to_results(smallvec![end(0)?], op.entry(1))]
             }
-            OpKind::Scf(Scf::If | Scf::IndexSwitch | Scf::ExecuteRegion) | OpKind::Affine(Affine::If) => {
+            OpKind::Scf(Scf::If | Scf::IndexSwitch | Scf::ExecuteRegion)
+            | OpKind::Affine(Affine::If) => {
                 let blocks = body.regions_of(owner).flat_map(|region| body.region_blocks(region));
-                let is_yield = |&end: &Op| op.at(end).kind() == Scf::Yield || op.at(end).kind() == Affine::Yield;
+                let is_yield = |&end: &Op| {
+                    op.at(end).kind() == Scf::Yield || op.at(end).kind() == Affine::Yield
+                };
                 let mut ends: SmallVec<[Op; 2]> = blocks.map(|it| body.terminator(it)).collect();
                 // An unknown terminator may leave the region too.
                 if ends.iter().any(|&end| op.at(end).kind().is_unknown()) {
@@ -76,7 +81,11 @@ impl Channel {
     }
 
     /// The argument and the result that receive at one position, where there are such.
-    pub fn receivers_at(&self, body: &Body, position: usize) -> impl Iterator<Item = Value> + use<> {
+    pub fn receivers_at(
+        &self,
+        body: &Body,
+        position: usize,
+    ) -> impl Iterator<Item = Value> + use<> {
         let first_result = body.first_result(self.owner).filter(|_| self.reaches_results);
         // An operation's results have consecutive handles, and there may be a million.
         let result = first_result.map(|first| Value::from_u32(first.as_u32() + position as u32));

@@ -85,7 +85,13 @@ impl ConstantPool {
     }
 
     /// The constant that `draft` describes, for use in `block`.
-    pub fn value(&mut self, context: &MlirContext, body: &mut Body, block: Block, draft: &Draft) -> Value {
+    pub fn value(
+        &mut self,
+        context: &MlirContext,
+        body: &mut Body,
+        block: Block,
+        draft: &Draft,
+    ) -> Value {
         let (constant, home) = (context.create(body, draft, None), self.home(body, block));
         body.place(constant, Position::Start(home));
         self.gather(body, constant)

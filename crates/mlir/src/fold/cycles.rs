@@ -29,9 +29,7 @@ pub(super) fn may_have_cycles(scope: &Scope<'_>, body: &Body) -> bool {
         let mut regions = body.regions_of(op);
         regions.any(|region| may_hold_graph(scope.context.op(body, op)) || has_unreachable(region))
     };
-    has_graph_root(scope)
-        || has_unreachable(Region::ROOT)
-        || body.walk(Region::ROOT).any(holds_any)
+    has_graph_root(scope) || has_unreachable(Region::ROOT) || body.walk(Region::ROOT).any(holds_any)
 }
 
 /// The operations on a cycle, or on a path from one cycle to another. An operation depends on those

@@ -84,7 +84,9 @@ pub fn is_speculatable(op: OpRef<'_>) -> bool {
         _ if opcode.is_division() => constant(1).is_some_and(|it| is_safe_divisor(opcode, &it)),
         // With any other step the counter could pass the bound and wrap for ever.
         OpKind::Scf(Scf::For) => constant(2).is_some_and(|step| step.is_one()),
-        OpKind::Affine(Affine::For) => op.int_property(affine::STEP) == Some(1) && !may_divide_by_zero(op),
+        OpKind::Affine(Affine::For) => {
+            op.int_property(affine::STEP) == Some(1) && !may_divide_by_zero(op)
+        }
         OpKind::Affine(_) => op.has(Traits::SPECULATABLE) && !may_divide_by_zero(op),
         OpKind::MemRefOp(MemRefOp::Dim) => {
             let rank = op.context.shape(op.operand_type(0)).map_or(0, <[i64]>::len);
@@ -104,7 +106,9 @@ fn may_divide_by_zero(op: OpRef<'_>) -> bool {
     let table = &op.context.affine;
     let exprs_of = |entry: &NamedAttr| match *op.context.attr_data(entry.value) {
         AttrData::AffineMap(map) => table.map_data(map).results.to_vec(),
-        AttrData::IntegerSet(set) => table.set_data(set).constraints.iter().map(|it| it.expr).collect(),
+        AttrData::IntegerSet(set) => {
+            table.set_data(set).constraints.iter().map(|it| it.expr).collect()
+        }
         _ => Vec::new(),
     };
     let mut pending: Vec<AffineExpr> = op.properties().iter().flat_map(exprs_of).collect();

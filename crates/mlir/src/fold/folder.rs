@@ -112,7 +112,8 @@ impl Site<'_> {
     pub(crate) fn move_constant_right(&mut self) -> bool {
         let is_constant = |value| self.body.defined_by(value, Opcode::Constant).is_some();
         let operands = self.body.operands(self.op);
-        let is_misplaced = matches!(*operands, [left, right] if is_constant(left) && !is_constant(right));
+        let is_misplaced =
+            matches!(*operands, [left, right] if is_constant(left) && !is_constant(right));
         if is_misplaced {
             self.body.swap_operands(self.op);
         }

@@ -185,7 +185,8 @@ impl Greedy<'_> {
             for region in body.regions_of(op).rev() {
                 let view = self.folder.scope.context.op(body, op);
                 has_graph |= cycles::may_hold_graph(view);
-                self.has_shared_condition |= view.kind() == Scf::If && !body.has_one_use(view.operand(0));
+                self.has_shared_condition |=
+                    view.kind() == Scf::If && !body.has_one_use(view.operand(0));
                 self.enter(body, region, &mut pending);
             }
         }

@@ -90,7 +90,9 @@ impl Site<'_> {
 
     /// Whether a use of the visited operation may come before it.
     pub fn is_in_graph_region(&self) -> bool {
-        self.view().parent().map_or_else(|| cycles::has_graph_root(self.scope), |it| it.has(Traits::GRAPH))
+        self.view()
+            .parent()
+            .map_or_else(|| cycles::has_graph_root(self.scope), |it| it.has(Traits::GRAPH))
     }
 
     /// A builder that puts operations just before the visited one, at its location.

@@ -30,7 +30,9 @@ impl References {
                 AttrData::Distinct { referenced, .. } => visit(*referenced),
                 AttrData::Opaque { foreign, .. } => {
                     foreign.inner.into_iter().for_each(visit);
-                    paths_in_text(context, context.text(foreign.data)).iter().for_each(|path| found(path));
+                    paths_in_text(context, context.text(foreign.data))
+                        .iter()
+                        .for_each(|path| found(path));
                 }
                 _ => {}
             }

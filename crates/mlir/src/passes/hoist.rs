@@ -19,7 +19,8 @@ pub(super) const PASS: PassInfo = PassInfo {
     anchor: None,
     build: |_| {
         Ok(Pass::on_bodies(|body, scope| {
-            Hoister { context: scope.context, body, depths: SecondaryMap::new(), nest: Vec::new() }.run();
+            Hoister { context: scope.context, body, depths: SecondaryMap::new(), nest: Vec::new() }
+                .run();
             Ok(())
         }))
     },
@@ -74,7 +75,8 @@ impl Hoister<'_> {
             self.body.region_blocks(region).for_each(|block| self.depths[block] = depth + 1);
             pending.extend(first_ops(self.body, region));
         }
-        let blocks = view.operands().iter().filter_map(|&operand| self.body.defining_block(operand));
+        let blocks =
+            view.operands().iter().filter_map(|&operand| self.body.defining_block(operand));
         let used_depths = blocks.map(|block| self.depths[block]).collect();
         self.nest.push(Level { op, pending, floor, used_depths, is_movable });
     }

@@ -2,9 +2,9 @@
 
 mod affine;
 mod canonicalize;
-mod lower;
 mod cse;
 mod hoist;
+mod lower;
 mod options;
 mod pipeline;
 mod run;

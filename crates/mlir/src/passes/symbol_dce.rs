@@ -22,8 +22,17 @@ fn run(module: &mut Module, root: Nested) -> Outcome {
         return Err(Report::error(owner.location(), cause));
     }
     let symbols = Symbols::new(module, &module.descendants(module.root()));
-    let mut marks = Marks { module, symbols: &symbols, live: FxHashSet::default(), pending: Vec::new(), references: FxHashMap::default(), exposed: FxHashSet::default(), candidates: Vec::new() };
-    let is_exposed = root != module.root() && Declaration::of(root.parent, owner).is_visible(&module.context, true);
+    let mut marks = Marks {
+        module,
+        symbols: &symbols,
+        live: FxHashSet::default(),
+        pending: Vec::new(),
+        references: FxHashMap::default(),
+        exposed: FxHashSet::default(),
+        candidates: Vec::new(),
+    };
+    let is_exposed = root != module.root()
+        && Declaration::of(root.parent, owner).is_visible(&module.context, true);
     marks.mark_named(root.body, owner);
     marks.enter(root.body, is_exposed);
     while let Some((body, op)) = marks.pending.pop() {
@@ -75,7 +84,8 @@ impl Marks<'_> {
         for op in std::iter::once(op).chain(nested).map(|op| context.op(body, op)) {
             self.mark_named(id, op);
             if let Some(inner) = op.nested_body() {
-                let is_exposed = self.exposed.contains(&id) && Declaration::of(id, op).is_visible(context, true);
+                let is_exposed =
+                    self.exposed.contains(&id) && Declaration::of(id, op).is_visible(context, true);
                 self.mark_named(inner, op);
                 self.enter(inner, is_exposed);
             }

@@ -96,7 +96,9 @@ impl Writer<'_> {
     fn arithmetic(&mut self) -> String {
         let (pair, truth, byte) = (self.list("i8", 2), self.value("i1"), self.value("i8"));
         let (ty, operation) = match self.random.u8(..20) {
-            0..6 => ("i8", format!("{} {pair}{} : i8", self.choose(&WRAPPING), self.choose(&FLAGS))),
+            0..6 => {
+                ("i8", format!("{} {pair}{} : i8", self.choose(&WRAPPING), self.choose(&FLAGS)))
+            }
             6..9 => ("i8", format!("{} {pair} : i8", self.choose(&PLAIN))),
             9 => ("i8", format!("{} {pair} : i8", self.choose(&DIVISIONS))),
             10..13 => ("i1", format!("cmpi {}, {pair} : i8", self.choose(&PREDICATES))),
@@ -111,21 +113,33 @@ impl Writer<'_> {
     }
 
     fn affine_function(&mut self) -> String {
-        let (operator, divisor) = (self.choose(&["mod", "floordiv", "ceildiv"]), self.random.u8(1..9));
-        let (byte, map) = (self.value("i8"), format!("()[s] -> ((s * 3 - 5) {operator} {divisor})"));
+        let (operator, divisor) =
+            (self.choose(&["mod", "floordiv", "ceildiv"]), self.random.u8(1..9));
+        let (byte, map) =
+            (self.value("i8"), format!("()[s] -> ((s * 3 - 5) {operator} {divisor})"));
         let symbol = self.define("index", &format!("arith.index_cast {byte} : i8 to index"));
         let applied = self.define("index", &format!("affine.apply affine_map<{map}>()[{symbol}]"));
         self.define("i8", &format!("arith.index_cast {applied} : index to i8"))
     }
 
     /// Writes `head {`, statements, a yield of `width` bytes, and `}`.
-    fn region(&mut self, depth: u32, head: &str, arguments: &[(String, &'static str)], width: usize) {
+    fn region(
+        &mut self,
+        depth: u32,
+        head: &str,
+        arguments: &[(String, &'static str)],
+        width: usize,
+    ) {
         let outer = self.values.len();
         self.line(head);
         self.values.extend_from_slice(arguments);
         self.statements(depth, 3);
         let yielded = self.list("i8", width);
-        let end = if width == 0 { String::new() } else { format!("scf.yield {yielded} : {}", bytes(width)) };
+        let end = if width == 0 {
+            String::new()
+        } else {
+            format!("scf.yield {yielded} : {}", bytes(width))
+        };
         self.line(&format!("{end} }}"));
         self.values.truncate(outer);
     }
@@ -140,7 +154,12 @@ impl Writer<'_> {
     fn conditional(&mut self, depth: u32) {
         let (width, condition) = (self.random.usize(..3), self.value("i1"));
         let (names, results) = self.results(width);
-        self.region(depth, &format!("{names} scf.if {condition} -> ({}) {{", bytes(width)), &[], width);
+        self.region(
+            depth,
+            &format!("{names} scf.if {condition} -> ({}) {{", bytes(width)),
+            &[],
+            width,
+        );
         if width > 0 || self.random.bool() {
             self.region(depth, "else {", &[], width);
         }
@@ -150,7 +169,8 @@ impl Writer<'_> {
     /// The text `%x = %initial, ...` for some carried values, and those.
     fn carried(&mut self, width: usize) -> (String, Vec<(String, &'static str)>) {
         let (_, arguments) = self.results(width);
-        let pairs = arguments.iter().map(|argument| format!("{} = {}", argument.0, self.value("i8")));
+        let pairs =
+            arguments.iter().map(|argument| format!("{} = {}", argument.0, self.value("i8")));
         (Vec::from_iter(pairs).join(", "), arguments)
     }
 
@@ -161,7 +181,8 @@ impl Writer<'_> {
             upper = self.define("index", &format!("arith.minsi {upper}, %n : index"));
         }
         let (width, counter) = (self.random.usize(1..4), self.name());
-        let ((names, results), (carried, mut arguments)) = (self.results(width), self.carried(width));
+        let ((names, results), (carried, mut arguments)) =
+            (self.results(width), self.carried(width));
         let range = format!("{counter} = {lower} to {upper} step {step}");
         arguments.push((counter, "index"));
         let head = format!("{names} scf.for {range} iter_args({carried}) -> ({}) {{", bytes(width));
@@ -174,7 +195,9 @@ impl Writer<'_> {
         let [zero, one, limit] = [0, 1, self.random.i64(0..3)].map(|it| self.constant("i8", it));
         let ((names, results), (carried, arguments)) = (self.results(3), self.carried(2));
         let (counter, types, outer) = (self.name(), bytes(3), self.values.len());
-        self.line(&format!("{names} scf.while ({counter} = {zero}, {carried}) : ({types}) -> ({types}) {{"));
+        self.line(&format!(
+            "{names} scf.while ({counter} = {zero}, {carried}) : ({types}) -> ({types}) {{"
+        ));
         self.values.extend(arguments);
         self.statements(depth, 2);
         let condition = self.define("i1", &format!("arith.cmpi ult, {counter}, {limit} : i8"));
@@ -192,7 +215,8 @@ impl Writer<'_> {
         self.line(&format!("^body({count}: i8, {first}: i8, {second}: i8):"));
         self.values.extend(arguments);
         self.statements(depth, 3);
-        let (yielded, next) = (self.list("i8", 2), self.define("i8", &format!("arith.addi {count}, {one} : i8")));
+        let (yielded, next) =
+            (self.list("i8", 2), self.define("i8", &format!("arith.addi {count}, {one} : i8")));
         self.line(&format!("scf.yield {next}, {yielded} : {types} }}"));
         self.values.truncate(outer);
         self.values.extend(results);

@@ -18,7 +18,8 @@ const FUEL: u32 = 1_000_000;
 pub fn run(module: &Module, arguments: &[Lane]) -> Option<Vec<Lane>> {
     let function = module.children(module.root().body).last().expect("there is a function");
     let (context, body) = (&module.context, module.body(function.body));
-    let mut machine = Machine { context, body, values: HashMap::new(), observed: Vec::new(), fuel: FUEL };
+    let mut machine =
+        Machine { context, body, values: HashMap::new(), observed: Vec::new(), fuel: FUEL };
     let returned = machine.region(Region::ROOT, arguments.to_vec())?;
     Some([machine.observed, returned].concat())
 }
@@ -80,14 +81,17 @@ impl Machine<'_> {
                 Some(Vec::new())
             }
             OpKind::Scf(Scf::ExecuteRegion) => self.region(op.region(0), Vec::new()),
-            OpKind::Scf(Scf::If) => self.region(op.region(usize::from(number(&operands[0])? == 0)), Vec::new()),
+            OpKind::Scf(Scf::If) => {
+                self.region(op.region(usize::from(number(&operands[0])? == 0)), Vec::new())
+            }
             OpKind::Scf(Scf::IndexSwitch) => {
                 let flag = number(&operands[0])?;
                 let case = op.array_property("cases").iter().position(|&case| case == flag);
                 self.region(op.region(case.map_or(0, |case| case + 1)), Vec::new())
             }
             OpKind::Scf(Scf::For) => {
-                let mut counters = (number(&operands[0])?..number(&operands[1])?).step_by(number(&operands[2])? as usize);
+                let mut counters = (number(&operands[0])?..number(&operands[1])?)
+                    .step_by(number(&operands[2])? as usize);
                 counters.try_fold(operands[3..].to_vec(), |carried, counter| {
                     self.region(op.region(0), [vec![index(counter)], carried].concat())
                 })
@@ -116,7 +120,9 @@ fn scalar(op: OpRef<'_>, operands: &[Lane]) -> Option<Lane> {
     };
     match op.kind() {
         OpKind::Ub(Ub::Poison) => Some(Lane::Poison),
-        OpKind::Arith(Arith::Constant) => context.as_integer(op.constant()?).cloned().map(Lane::Int),
+        OpKind::Arith(Arith::Constant) => {
+            context.as_integer(op.constant()?).cloned().map(Lane::Int)
+        }
         OpKind::Arith(Arith::IndexCast) => resized(Int::sext_or_trunc),
         OpKind::Arith(Arith::IndexCastUI) => resized(Int::zext_or_trunc),
         OpKind::Affine(Affine::Apply) => {
@@ -130,7 +136,8 @@ fn scalar(op: OpRef<'_>, operands: &[Lane]) -> Option<Lane> {
         _ => {
             let (opcode, result) = (op.body.opcode(op.op), LaneType::Int(width));
             assert!(opcode.is_lane_wise(), "{} is not interpreted", op.name().escape_ascii());
-            let operation = Operation { opcode, flags: packed.flags, predicate: packed.predicate, result };
+            let operation =
+                Operation { opcode, flags: packed.flags, predicate: packed.predicate, result };
             evaluate_lane(Mode::Exact, &FloatEnvironment::default(), &operation, operands).value()
         }
     }

@@ -41,7 +41,8 @@ pub(super) fn index_cast_and_back(site: &mut Site<'_>) -> Option<Folded> {
 
 /// `index_cast(extsi(x))` --> `index_cast(x)`, and likewise if unsigned.
 pub(super) fn index_cast_of_extension(site: &mut Site<'_>) -> Option<Change> {
-    let extension = if site.view().kind() == Arith::IndexCast { Arith::ExtSI } else { Arith::ExtUI };
+    let extension =
+        if site.view().kind() == Arith::IndexCast { Arith::ExtSI } else { Arith::ExtUI };
     let source = site.producer(site.operand(0), extension)?.operand(0);
     site.body.set_operand(site.op, 0, source);
     Some(Change::Updated)
@@ -71,7 +72,8 @@ fn holds_all_of(wide: FloatKind, narrow: FloatKind) -> bool {
 /// `truncf(extf(x))` --> `x` or `truncf(x)`, if the extension is exact.
 pub(super) fn truncate_extended_float(site: &mut Site<'_>) -> Option<Folded> {
     let source = site.producer(site.operand(0), Arith::ExtF)?.operand(0);
-    let [from, middle, to] = [source, site.operand(0), site.result()].map(|it| float_kind_of(site, it));
+    let [from, middle, to] =
+        [source, site.operand(0), site.result()].map(|it| float_kind_of(site, it));
     if !holds_all_of(middle?, from?) {
         return None;
     }
@@ -89,7 +91,8 @@ pub(super) fn contract_float_casts(site: &mut Site<'_>) -> Option<Folded> {
         flags.is_some_and(|flags| flags.contains(Flags::CONTRACT))
     };
     let truncation = site.producer(site.operand(0), Arith::TruncF)?;
-    if_same_type(site, truncation.operand(0)).filter(|_| may_contract(truncation) && may_contract(site.view()))
+    if_same_type(site, truncation.operand(0))
+        .filter(|_| may_contract(truncation) && may_contract(site.view()))
 }
 
 /// `truncf(sitofp(x))` --> `sitofp(x)`, and likewise if unsigned. The first conversion must be

@@ -36,7 +36,10 @@ pub(super) fn compare_converted_integer(site: &mut Site<'_>) -> Option<Change> {
     let Predicate::Float(predicate) = site.body.predicate(site.op)? else { return None };
     let conversion = site.definition(site.operand(0))?;
     let is_signed = conversion.kind() == Arith::SIToFP;
-    let integer = *conversion.operands().first().filter(|_| is_signed || conversion.kind() == Arith::UIToFP)?;
+    let integer = *conversion
+        .operands()
+        .first()
+        .filter(|_| is_signed || conversion.kind() == Arith::UIToFP)?;
     let (bound, ty) = (float_constant(site, site.operand(1))?, site.body.ty(integer));
     let width = context.lane_width(ty).filter(|&width| width > 0)?;
     if !keeps_order_around(bound, width) {
@@ -79,6 +82,7 @@ fn predicate_with(answers: [bool; 3], is_signed: bool) -> Option<IntPredicate> {
     use IntPredicate::{Eq, Ne, Uge, Ugt, Ule, Ult};
     const ORDERS: [Ordering; 3] = [Less, Equal, Greater];
     let mut predicates = [Eq, Ne, Ult, Ule, Ugt, Uge].into_iter();
-    let found = predicates.find(|predicate| ORDERS.map(|order| predicate.accepts(order)) == answers)?;
+    let found =
+        predicates.find(|predicate| ORDERS.map(|order| predicate.accepts(order)) == answers)?;
     Some(if is_signed { found.signed() } else { found })
 }

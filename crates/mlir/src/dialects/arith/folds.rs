@@ -86,7 +86,8 @@ fn trivial_extended(site: &mut Site<'_>) -> Option<Folded> {
         _ => return None,
     };
     let width = if kind == Arith::AddUIExtended { 1 } else { number.width() };
-    let zero = attr_of_lanes(site.context, view.result_types().nth(1)?, [Lane::Int(Int::zero(width))])?;
+    let zero =
+        attr_of_lanes(site.context, view.result_types().nth(1)?, [Lane::Int(Int::zero(width))])?;
     Some(Folded::Results(smallvec![Known::Value(low), Known::Constant(zero)]))
 }
 

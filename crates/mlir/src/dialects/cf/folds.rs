@@ -78,7 +78,10 @@ fn assert_true(site: &mut Site<'_>) -> Option<Change> {
 /// `br ^b` --> the operations of `^b`, if nothing else leads there.
 fn merge_successor(site: &mut Site<'_>) -> Option<Change> {
     let (block, successor) = (site.body.block_of(site.op), site.view().successors()[0]);
-    if site.body.predecessor_count(successor) != 1 || site.folder.is_loop_header(successor) || block == successor {
+    if site.body.predecessor_count(successor) != 1
+        || site.folder.is_loop_header(successor)
+        || block == successor
+    {
         return None;
     }
     for (index, argument) in site.body.arguments(successor).to_vec().into_iter().enumerate() {
@@ -163,7 +166,8 @@ fn skip_empty_blocks(site: &mut Site<'_>) -> Option<Change> {
 fn branch_to_one_block(site: &mut Site<'_>) -> Option<Change> {
     let view = site.view();
     let (block, condition) = (view.successors()[0], site.operand(0));
-    let is_worthwhile = || view.group(1) == view.group(2) || site.body.predecessor_count(block) == 2;
+    let is_worthwhile =
+        || view.group(1) == view.group(2) || site.body.predecessor_count(block) == 2;
     if view.successors()[1] != block || !is_worthwhile() {
         return None;
     }
@@ -181,7 +185,8 @@ fn branch_to_one_block(site: &mut Site<'_>) -> Option<Change> {
 /// `cond_br(c, ^a, ^b)` --> `br ^a`, where `^b` is only `ub.unreachable`.
 fn branch_to_unreachable(site: &mut Site<'_>) -> Option<Change> {
     let view = site.view();
-    let is_dead_end = |&block| site.body.first_op(block).is_some_and(|op| view.at(op).kind() == Ub::Unreachable);
+    let is_dead_end =
+        |&block| site.body.first_op(block).is_some_and(|op| view.at(op).kind() == Ub::Unreachable);
     let avoided = view.successors().iter().position(is_dead_end)?;
     jump(site, targets(site.view()).swap_remove(1 - avoided))
 }
@@ -192,7 +197,8 @@ fn condition_known_in_successor(site: &mut Site<'_>) -> Option<Change> {
     let mut change = None;
     for (index, truth) in [true, false].into_iter().enumerate() {
         let body = &*site.body;
-        let block = Some(body.op_blocks(site.op)[index]).filter(|&it| body.predecessor_count(it) == 1);
+        let block =
+            Some(body.op_blocks(site.op)[index]).filter(|&it| body.predecessor_count(it) == 1);
         let ops = block.into_iter().flat_map(|block| body.block_ops(block));
         let users: Vec<Op> = ops.filter(|&op| body.operands(op).contains(&condition)).collect();
         let Some(&first) = users.first() else { continue };
@@ -209,7 +215,10 @@ fn condition_known_in_successor(site: &mut Site<'_>) -> Option<Change> {
 }
 
 /// Keeps the cases of the visited switch that `keep` accepts. With none left, it becomes a jump.
-fn retain_cases(site: &mut Site<'_>, keep: impl Fn(&Int, &Target, &Target) -> bool) -> Option<Change> {
+fn retain_cases(
+    site: &mut Site<'_>,
+    keep: impl Fn(&Int, &Target, &Target) -> bool,
+) -> Option<Change> {
     let mut cases = targets(site.view());
     let (default, count) = (cases.remove(0), cases.len());
     let cases = case_values(site.view()).into_iter().zip(cases);
@@ -240,9 +249,16 @@ fn cases_like_default(site: &mut Site<'_>) -> Option<Change> {
 /// possible.
 fn switch_after_switch(site: &mut Site<'_>) -> Option<Change> {
     let block = site.body.block_of(site.op);
-    let edge = site.body.incoming_edges(block).next().filter(|_| site.body.predecessor_count(block) == 1)?;
+    let edge = site
+        .body
+        .incoming_edges(block)
+        .next()
+        .filter(|_| site.body.predecessor_count(block) == 1)?;
     let earlier = site.context.op(site.body, edge.terminator);
-    if earlier.kind() != Cf::Switch || earlier.op == site.op || earlier.operand(0) != site.operand(0) {
+    if earlier.kind() != Cf::Switch
+        || earlier.op == site.op
+        || earlier.operand(0) != site.operand(0)
+    {
         return None;
     }
     let values = case_values(earlier);

@@ -65,7 +65,12 @@ fn decided_comparison(site: &mut Site<'_>) -> Option<Folded> {
 }
 
 /// The one answer that comparing `opcode(x, bound)` with `right` gives for every `x`.
-fn compare_bounded(predicate: IntPredicate, opcode: Opcode, bound: &Int, right: &Int) -> Option<bool> {
+fn compare_bounded(
+    predicate: IntPredicate,
+    opcode: Opcode,
+    bound: &Int,
+    right: &Int,
+) -> Option<bool> {
     let width = bound.width();
     let (is_signed, far_end) = match opcode {
         Opcode::Constant => return Some(predicate.holds(bound, right)),
@@ -89,14 +94,16 @@ fn constant_cast(site: &mut Site<'_>) -> Option<Folded> {
     let resize = if view.kind() == Index::CastS { Int::sext_or_trunc } else { Int::zext_or_trunc };
     let width = site.context.scalar_width(view.result_type()).filter(|&width| width > 0)?;
     let result = resize(&number, width);
-    let agrees = view.result_type() == Type::INDEX || resize(&number.trunc(NARROW), width) == result;
+    let agrees =
+        view.result_type() == Type::INDEX || resize(&number.trunc(NARROW), width) == result;
     agrees.then(|| constant_result(site, result))
 }
 
 /// `maxs(maxs(x, A), B)` --> `maxs(x, maxs(A, B))`, and likewise for other bounds.
 fn bounds_meet(site: &mut Site<'_>) -> Option<Change> {
     let inner = site.producer(site.operand(0), site.view().kind())?;
-    let (value, bounds) = (inner.operand(0), [site.int(inner.operand(1))?, site.int(site.operand(1))?]);
+    let (value, bounds) =
+        (inner.operand(0), [site.int(inner.operand(1))?, site.int(site.operand(1))?]);
     let bound = at_both_widths(site.body.opcode(site.op), bounds.each_ref())?;
     let bound = site.context.constant_attr(Type::INDEX, &[Scalar::Int(bound)]);
     let draft = Draft::new(Index::Constant, &[], &[Type::INDEX]).property("value", bound);

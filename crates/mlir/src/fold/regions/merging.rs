@@ -25,7 +25,8 @@ fn has_known_edges(context: &MlirContext, body: &Body, block: Block) -> bool {
 /// values are used elsewhere, or it holds regions.
 fn operands_of(body: &Body, block: Block) -> Option<Vec<Operand>> {
     let results = body.block_ops(block).flat_map(|op| body.results(op));
-    let own: FxHashMap<Value, usize> = body.arguments(block).iter().copied().chain(results).zip(0..).collect();
+    let own: FxHashMap<Value, usize> =
+        body.arguments(block).iter().copied().chain(results).zip(0..).collect();
     let (mut operands, mut local_uses) = (Vec::new(), 0);
     for op in body.block_ops(block) {
         if body.regions_of(op).len() > 0 {
@@ -36,7 +37,8 @@ fn operands_of(body: &Body, block: Block) -> Option<Vec<Operand>> {
             operands.push(own.get(operand).map_or(Operand::Outer, |&it| Operand::Local(it)));
         }
     }
-    (own.keys().map(|&value| body.use_count(value)).sum::<usize>() == local_uses).then_some(operands)
+    (own.keys().map(|&value| body.use_count(value)).sum::<usize>() == local_uses)
+        .then_some(operands)
 }
 
 fn all_operands(body: &Body, block: Block) -> impl Iterator<Item = Value> {
@@ -45,9 +47,15 @@ fn all_operands(body: &Body, block: Block) -> impl Iterator<Item = Value> {
 
 /// All that tells operations apart, except for their operands.
 fn signature(body: &Body, op: Op) -> impl PartialEq + Hash {
-    let types = |values: &mut dyn Iterator<Item = Value>| values.map(|it| body.ty(it)).collect::<Vec<_>>();
+    let types =
+        |values: &mut dyn Iterator<Item = Value>| values.map(|it| body.ty(it)).collect::<Vec<_>>();
     let meaning = (body.detail(op), body.flags(op), body.predicate(op), body.attachments(op));
-    (meaning, body.op_blocks(op), types(&mut body.results(op)), types(&mut body.operands(op).iter().copied()))
+    (
+        meaning,
+        body.op_blocks(op),
+        types(&mut body.results(op)),
+        types(&mut body.operands(op).iter().copied()),
+    )
 }
 
 /// Merges each set of blocks that differ only in operands from outside, which become arguments.
@@ -58,7 +66,8 @@ pub(super) fn merge_equal_blocks(context: &MlirContext, body: &mut Body, region:
         Some((arguments, ops, operands_of(body, block)?))
     };
     let (mut groups, mut group_of) = (Vec::<Vec<Block>>::new(), FxHashMap::default());
-    for block in body.region_blocks(region).skip(1).filter(|&it| has_known_edges(context, body, it)) {
+    for block in body.region_blocks(region).skip(1).filter(|&it| has_known_edges(context, body, it))
+    {
         let Some(shape) = shape_of(block) else { continue };
         let mut hasher = FxBuildHasher.build_hasher();
         shape.hash(&mut hasher);
@@ -84,34 +93,44 @@ pub(super) fn merge_equal_blocks(context: &MlirContext, body: &mut Body, region:
 
 fn merge(context: &MlirContext, body: &mut Body, group: &[Block]) {
     let leader = group[0];
-    let operands: Vec<Vec<Value>> = group.iter().map(|&it| all_operands(body, it).collect()).collect();
-    let slots: Vec<(Op, usize)> =
-        body.block_ops(leader).flat_map(|op| (0..body.operands(op).len()).map(move |it| (op, it))).collect();
+    let operands: Vec<Vec<Value>> =
+        group.iter().map(|&it| all_operands(body, it).collect()).collect();
+    let slots: Vec<(Op, usize)> = body
+        .block_ops(leader)
+        .flat_map(|op| (0..body.operands(op).len()).map(move |it| (op, it)))
+        .collect();
     let differs = |&slot: &usize| {
-        body.defining_block(operands[0][slot]) != Some(leader) && operands.iter().any(|it| it[slot] != operands[0][slot])
+        body.defining_block(operands[0][slot]) != Some(leader)
+            && operands.iter().any(|it| it[slot] != operands[0][slot])
     };
     let differing: Vec<usize> = (0..slots.len()).filter(differs).collect();
     // A branch cannot pass on its own result.
-    let is_branch_result = |value| body.defining_op(value).is_some_and(|op| !body.op_blocks(op).is_empty());
+    let is_branch_result =
+        |value| body.defining_op(value).is_some_and(|op| !body.op_blocks(op).is_empty());
     if differing.iter().any(|&slot| operands.iter().any(|it| is_branch_result(it[slot]))) {
         return;
     }
 
-    let mut passed: FxHashMap<Block, Vec<Value>> = group.iter().map(|&it| (it, Vec::new())).collect();
+    let mut passed: FxHashMap<Block, Vec<Value>> =
+        group.iter().map(|&it| (it, Vec::new())).collect();
     let mut arguments = FxHashMap::default();
     for slot in differing {
         let values: Vec<Value> = operands.iter().map(|it| it[slot]).collect();
         let argument = *arguments.entry(values.clone()).or_insert_with(|| {
-            group.iter().zip(&values).for_each(|(block, &value)| passed.entry(*block).or_default().push(value));
+            group
+                .iter()
+                .zip(&values)
+                .for_each(|(block, &value)| passed.entry(*block).or_default().push(value));
             body.push_argument(leader, body.ty(values[0]))
         });
         body.set_operand(slots[slot].0, slots[slot].1, argument);
     }
     for branch in branches_into(body, group) {
         let extended = |(block, operands): (Block, &[Value])| {
-            [operands, passed.get(&block).map_or(&[], Vec::as_slice)].concat()
+            [operands, passed.get(&block).map_or(&[][..], Vec::as_slice)].concat()
         };
-        let lists: Vec<Vec<Value>> = context.op(body, branch).successor_operands().map(extended).collect();
+        let lists: Vec<Vec<Value>> =
+            context.op(body, branch).successor_operands().map(extended).collect();
         context.set_successor_operands(body, branch, &lists);
         for index in 0..lists.len() {
             if passed.contains_key(&body.op_blocks(branch)[index]) {
@@ -131,17 +150,23 @@ fn branches_into(body: &Body, blocks: &[Block]) -> Vec<Op> {
 
 /// A block argument to which every branch passes the same value --> that value.
 pub(super) fn drop_redundant_arguments(context: &MlirContext, body: &mut Body, region: Region) {
-    let blocks: Vec<Block> = body.region_blocks(region).filter(|&it| has_known_edges(context, body, it)).collect();
+    let blocks: Vec<Block> =
+        body.region_blocks(region).filter(|&it| has_known_edges(context, body, it)).collect();
     let branches = branches_into(body, &blocks);
     let mut sole_sources: FxHashMap<Value, Option<Value>> = FxHashMap::default();
-    for (block, operands) in branches.iter().flat_map(|&it| context.op(body, it).successor_operands()) {
+    for (block, operands) in
+        branches.iter().flat_map(|&it| context.op(body, it).successor_operands())
+    {
         for (&argument, &operand) in body.arguments(block).iter().zip(operands) {
             sole_sources.entry(argument).or_insert(Some(operand)).take_if(|it| *it != operand);
         }
     }
     // A source dominates its block, so top-down its own replacement is known first.
-    let (known, mut replaced): (FxHashSet<Block>, _) = (blocks.into_iter().collect(), FxHashMap::default());
-    for block in foldwright_ir::reverse_post_order(body, region).into_iter().filter(|it| known.contains(it)) {
+    let (known, mut replaced): (FxHashSet<Block>, _) =
+        (blocks.into_iter().collect(), FxHashMap::default());
+    for block in
+        foldwright_ir::reverse_post_order(body, region).into_iter().filter(|it| known.contains(it))
+    {
         for argument in body.arguments(block).to_vec() {
             if let Some(&Some(source)) = sole_sources.get(&argument) {
                 let source = *replaced.get(&source).unwrap_or(&source);

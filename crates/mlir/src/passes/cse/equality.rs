@@ -13,11 +13,20 @@ use crate::model::OpRef;
 /// A hash that equal operations share. It looks one level into regions, which keeps a nest linear.
 pub(super) fn hash(op: OpRef<'_>, era: u32) -> u64 {
     let (body, mut hasher) = (op.body, FxBuildHasher.build_hasher());
-    let meaning = |op| (body.detail(op), body.predicate(op), body.flags(op), body.attachments(op), body.result_type(op));
+    let meaning = |op| {
+        (
+            body.detail(op),
+            body.predicate(op),
+            body.flags(op),
+            body.attachments(op),
+            body.result_type(op),
+        )
+    };
     (era, meaning(op.op)).hash(&mut hasher);
     match *op.operands() {
         [left, right] if op.has(Traits::COMMUTATIVE) => {
-            (left.as_u32().min(right.as_u32()), left.as_u32().max(right.as_u32())).hash(&mut hasher);
+            (left.as_u32().min(right.as_u32()), left.as_u32().max(right.as_u32()))
+                .hash(&mut hasher);
         }
         ref operands => operands.hash(&mut hasher),
     }
@@ -57,8 +66,10 @@ impl Twins {
         let operands = op.operands().iter().map(|operand| self.0.get(operand).unwrap_or(operand));
         let theirs = body.operands(other);
         body.is_same_operation(op.op, other)
-            && (body.flags(op.op), body.attachments(op.op)) == (body.flags(other), body.attachments(other))
-            && (operands.clone().eq(theirs) || op.has(Traits::COMMUTATIVE) && operands.rev().eq(theirs))
+            && (body.flags(op.op), body.attachments(op.op))
+                == (body.flags(other), body.attachments(other))
+            && (operands.clone().eq(theirs)
+                || op.has(Traits::COMMUTATIVE) && operands.rev().eq(theirs))
             && self.match_regions(body, op.op, other)
     }
 
@@ -69,7 +80,9 @@ impl Twins {
             let has_ops = entry.map(|block| body.first_op(block).is_some());
             (entry == body.last_block(region)).then(|| (has_ops, types.collect::<Vec<_>>()))
         };
-        let arguments = |region| body.first_block(region).into_iter().flat_map(|it| body.arguments(it)).copied();
+        let arguments = |region| {
+            body.first_block(region).into_iter().flat_map(|it| body.arguments(it)).copied()
+        };
         body.regions_of(op).len() == body.regions_of(other).len()
             && body.regions_of(op).zip(body.regions_of(other)).all(|(region, twin)| {
                 self.0.extend(arguments(region).zip(arguments(twin)));

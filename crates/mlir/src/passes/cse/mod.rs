@@ -41,7 +41,8 @@ fn run(body: &mut Body, scope: &mut Scope<'_>) -> Outcome {
 
 fn erase_dead_code(context: &MlirContext, body: &mut Body) {
     let dead_code = DeadCode::default();
-    let is_dead = |body: &Body, op| body.is_unused(op) && dead_code.is_removable(context.op(body, op));
+    let is_dead =
+        |body: &Body, op| body.is_unused(op) && dead_code.is_removable(context.op(body, op));
     let mut pending: Vec<Op> = body.walk(Region::ROOT).filter(|&op| body.is_unused(op)).collect();
     // The outermost first, so that a dead nest is searched once.
     pending.reverse();
@@ -58,12 +59,19 @@ fn erase_dead_code(context: &MlirContext, body: &mut Body) {
 /// What the walk does next.
 enum Step {
     /// Begins a block, in which equal operations of other eras are not merged.
-    Open { block: Block, era: u32, is_graph: bool },
+    Open {
+        block: Block,
+        era: u32,
+        is_graph: bool,
+    },
     /// Ends a block and all that it dominates.
     Close(Block),
     Visit(Op),
     /// Visits an operation whose regions are done, given the effects seen before them.
-    Finish { op: Op, earlier_effects: Traits },
+    Finish {
+        op: Op,
+        earlier_effects: Traits,
+    },
 }
 
 /// An operation that later ones may be merged with, while its block is open.
@@ -98,7 +106,17 @@ struct Merger<'a> {
 impl<'a> Merger<'a> {
     fn new(context: &'a MlirContext, body: &'a mut Body, work: &'a mut Work<'static>) -> Self {
         let (steps, available, eras) = Default::default();
-        Self { context, body, work, steps, available, eras, last_era: 0, effects: Traits::empty(), has_graph: false }
+        Self {
+            context,
+            body,
+            work,
+            steps,
+            available,
+            eras,
+            last_era: 0,
+            effects: Traits::empty(),
+            has_graph: false,
+        }
     }
 
     /// Returns whether there is a graph region.
@@ -128,7 +146,9 @@ impl<'a> Merger<'a> {
     fn plan_region(&mut self, region: Region, era: u32, is_graph: bool) {
         let Some(entry) = self.body.first_block(region) else { return };
         if self.body.next_block(entry).is_none() {
-            return self.steps.extend([Step::Close(entry), Step::Open { block: entry, era, is_graph }]);
+            return self
+                .steps
+                .extend([Step::Close(entry), Step::Open { block: entry, era, is_graph }]);
         }
         let (tree, start) = (DomTree::new(self.body, region), self.steps.len());
         let mut open: Vec<Block> = Vec::new();
@@ -152,7 +172,8 @@ impl<'a> Merger<'a> {
         let start = self.steps.len();
         if is_graph {
             self.has_graph = true;
-            self.steps.extend(order::definitions_first(self.body, block).into_iter().map(Step::Visit));
+            self.steps
+                .extend(order::definitions_first(self.body, block).into_iter().map(Step::Visit));
         } else {
             self.steps.extend(self.body.block_ops(block).map(Step::Visit));
         }
@@ -167,7 +188,11 @@ impl<'a> Merger<'a> {
         let (is_graph, may_be_isolated) = (may_hold_graph(view), view.kind().is_unknown());
         let earlier_effects = std::mem::replace(&mut self.effects, Traits::empty());
         self.steps.push(Step::Finish { op, earlier_effects });
-        let era = if may_be_isolated { self.new_era() } else { self.eras[self.body.block_of(op)].of_values };
+        let era = if may_be_isolated {
+            self.new_era()
+        } else {
+            self.eras[self.body.block_of(op)].of_values
+        };
         for region in self.body.regions_of(op).rev() {
             self.plan_region(region, era, is_graph);
         }
@@ -182,17 +207,26 @@ impl<'a> Merger<'a> {
             return;
         }
         let has_result = self.body.first_result(op).is_some();
-        if !has_result || effects.contains(Traits::ALLOCATES) || view.has(Traits::TERMINATOR) || !self.work.spend(1) {
+        if !has_result
+            || effects.contains(Traits::ALLOCATES)
+            || view.has(Traits::TERMINATOR)
+            || !self.work.spend(1)
+        {
             return;
         }
-        let era = if effects.is_empty() { self.eras[block].of_values } else { self.eras[block].of_memory };
+        let era = if effects.is_empty() {
+            self.eras[block].of_values
+        } else {
+            self.eras[block].of_memory
+        };
         let hash = equality::hash(view, era);
         let own = Available { hash, op, era };
         match self.available.entry(hash, |it| (it.hash, it.era) == (hash, era), |it| it.hash) {
-            Entry::Vacant(entry) => drop(entry.insert(own)),
+            Entry::Vacant(entry) => _ = entry.insert(own),
             Entry::Occupied(mut entry) => {
                 let earlier = entry.get().op;
-                let is_open = self.body.placed_block(earlier).is_some_and(|it| self.eras[it].of_values != 0);
+                let is_open =
+                    self.body.placed_block(earlier).is_some_and(|it| self.eras[it].of_values != 0);
                 if is_open && equality::are_equal(view, earlier, self.work) {
                     self.replace(op, earlier);
                 } else {

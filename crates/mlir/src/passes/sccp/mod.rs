@@ -28,12 +28,23 @@ pub(super) const PASS: PassInfo = PassInfo {
 fn run(module: &mut Module, root: Nested, warnings: &mut Vec<Report>) -> Outcome {
     // A run on one function sees no other, and a table for each would take quadratic time.
     let is_function = !module.owner(root).has(Traits::SYMBOL_TABLE);
-    let symbols = if is_function { Symbols::default() } else { Symbols::new(module, &module.descendants(module.root())) };
+    let symbols = if is_function {
+        Symbols::default()
+    } else {
+        Symbols::new(module, &module.descendants(module.root()))
+    };
     let nested = module.descendants(root);
     let is_outermost = root == module.root();
-    let owners: Vec<_> = nested.iter().map(|&it| Declaration::of(it.parent, module.owner(it))).collect();
+    let owners: Vec<_> =
+        nested.iter().map(|&it| Declaration::of(it.parent, module.owner(it))).collect();
     let (context, bodies) = (&module.context, &mut module.bodies);
-    let scope = |(nested, owner): (&Nested, _)| Scope { context, symbols: &symbols, body: nested.body, owner, warnings: Vec::new() };
+    let scope = |(nested, owner): (&Nested, _)| Scope {
+        context,
+        symbols: &symbols,
+        body: nested.body,
+        owner,
+        warnings: Vec::new(),
+    };
     let mut scopes: Vec<Scope<'_>> = nested.iter().zip(owners).map(scope).collect();
     let body_of = |scope: &Scope<'_>| &bodies[scope.body.index() as usize];
     let folders: Vec<Folder<'_>> = scopes.iter().map(|it| Folder::new(it, body_of(it))).collect();
@@ -66,11 +77,16 @@ impl Replacer<'_> {
             for op in self.body.block_ops(block).collect::<Vec<Op>>() {
                 let results = self.body.results(op);
                 let replaced = results.clone().filter(|&it| self.replace(it, block)).count();
-                if replaced > 0 && replaced == results.len() && dead_code.is_removable(self.context.op(self.body, op)) {
+                if replaced > 0
+                    && replaced == results.len()
+                    && dead_code.is_removable(self.context.op(self.body, op))
+                {
                     self.body.erase(op);
                 } else {
                     let start = pending.len();
-                    pending.extend(self.body.regions_of(op).flat_map(|it| self.body.region_blocks(it)));
+                    pending.extend(
+                        self.body.regions_of(op).flat_map(|it| self.body.region_blocks(it)),
+                    );
                     pending[start..].reverse();
                 }
             }

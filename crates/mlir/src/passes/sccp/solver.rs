@@ -63,10 +63,14 @@ impl<'a, 'scope> Solver<'a, 'scope> {
         let mut escaped = FxHashSet::default();
         let mut searches: FxHashMap<_, References> = FxHashMap::default();
         for (number, scope) in self.scopes.iter().enumerate() {
-            let (body, search) = (self.body(number), searches.entry(scope.symbols.table_of(scope.body)).or_default());
-            let attrs = body.walk(Region::ROOT).map(|op| scope.context.op(body, op)).flat_map(|op| {
-                [op.properties_attr().filter(|_| op.kind() != Func::Call), op.attributes_attr()]
-            });
+            let (body, search) = (
+                self.body(number),
+                searches.entry(scope.symbols.table_of(scope.body)).or_default(),
+            );
+            let attrs =
+                body.walk(Region::ROOT).map(|op| scope.context.op(body, op)).flat_map(|op| {
+                    [op.properties_attr().filter(|_| op.kind() != Func::Call), op.attributes_attr()]
+                });
             search.search(scope.context, attrs.flatten().chain(scope.owner.attributes), |path| {
                 escaped.extend(scope.symbols.along(scope.body, path).filter_map(|it| it.body));
             });
@@ -91,7 +95,13 @@ impl<'a, 'scope> Solver<'a, 'scope> {
         Self::queue_in(&mut self.pending, &mut self.states[number], body, number, op);
     }
 
-    fn queue_in(pending: &mut VecDeque<(usize, Op)>, state: &mut BodyState, body: &Body, number: usize, op: Op) {
+    fn queue_in(
+        pending: &mut VecDeque<(usize, Op)>,
+        state: &mut BodyState,
+        body: &Body,
+        number: usize,
+        op: Op,
+    ) {
         if state.can_run[body.block_of(op)] && !std::mem::replace(&mut state.is_queued[op], true) {
             pending.push_back((number, op));
         }
@@ -99,17 +109,21 @@ impl<'a, 'scope> Solver<'a, 'scope> {
 
     /// Records that a block can run.
     pub fn reach(&mut self, number: usize, block: Block) {
-        let (body, state) = (&self.bodies[self.scopes[number].body.index() as usize], &mut self.states[number]);
+        let (body, state) =
+            (&self.bodies[self.scopes[number].body.index() as usize], &mut self.states[number]);
         if !std::mem::replace(&mut state.can_run[block], true) {
-            body.block_ops(block).for_each(|op| Self::queue_in(&mut self.pending, state, body, number, op));
+            body.block_ops(block)
+                .for_each(|op| Self::queue_in(&mut self.pending, state, body, number, op));
         }
     }
 
     /// Records that `value` may be what `given` admits.
     pub fn widen(&mut self, number: usize, value: Value, given: Lattice) {
-        let (body, state) = (&self.bodies[self.scopes[number].body.index() as usize], &mut self.states[number]);
+        let (body, state) =
+            (&self.bodies[self.scopes[number].body.index() as usize], &mut self.states[number]);
         if state.values[value].widen(given) {
-            body.users(value).for_each(|op| Self::queue_in(&mut self.pending, state, body, number, op));
+            body.users(value)
+                .for_each(|op| Self::queue_in(&mut self.pending, state, body, number, op));
         }
     }
 

@@ -32,7 +32,12 @@ impl Solver<'_, '_> {
         values.iter().map(|&value| self.states[number].values[value]).collect()
     }
 
-    fn widen_all(&mut self, number: usize, values: impl IntoIterator<Item = Value>, given: &[Lattice]) {
+    fn widen_all(
+        &mut self,
+        number: usize,
+        values: impl IntoIterator<Item = Value>,
+        given: &[Lattice],
+    ) {
         values.into_iter().zip(given).for_each(|(value, &given)| self.widen(number, value, given));
     }
 
@@ -40,7 +45,9 @@ impl Solver<'_, '_> {
         let view = self.view(number, op);
         match self.states[number].values[view.operand(0)] {
             Lattice::Unseen => Flag::Unseen,
-            Lattice::Constant(constant, _) => view.context.as_integer(constant).cloned().map_or(Flag::Varying, Flag::Is),
+            Lattice::Constant(constant, _) => {
+                view.context.as_integer(constant).cloned().map_or(Flag::Varying, Flag::Is)
+            }
             Lattice::Varying => Flag::Varying,
         }
     }
@@ -48,7 +55,8 @@ impl Solver<'_, '_> {
     pub(super) fn visit(&mut self, number: usize, op: Op) {
         let view = self.view(number, op);
         let (kind, results) = (view.kind(), view.body.results(op));
-        let is_end = view.body.next_op(op).is_none() && (kind.is_unknown() || view.has(Traits::TERMINATOR));
+        let is_end =
+            view.body.next_op(op).is_none() && (kind.is_unknown() || view.has(Traits::TERMINATOR));
         let is_followed = match kind {
             OpKind::Func(Func::Call) => self.visit_call(number, op),
             _ if view.body.regions_of(op).len() > 0 => self.visit_regions(number, op),
@@ -72,9 +80,11 @@ impl Solver<'_, '_> {
             // A name means something else in another module.
             let constant = folder.constant(view.body, result).filter(|_| kind != Func::Constant)?;
             let spelled = constant_draft(view.context, kind, constant, view.result_type())?;
-            return (spelled.kind == kind).then(|| self.widen(number, result, Lattice::Constant(constant, kind)));
+            return (spelled.kind == kind)
+                .then(|| self.widen(number, result, Lattice::Constant(constant, kind)));
         }
-        let is_settled = results.clone().all(|it| self.states[number].values[it] == Lattice::Varying);
+        let is_settled =
+            results.clone().all(|it| self.states[number].values[it] == Lattice::Varying);
         if is_settled || !Folder::has_folds(kind) || folder.is_on_cycle(op) {
             return None;
         }
@@ -88,7 +98,10 @@ impl Solver<'_, '_> {
 
     /// Folds a copy of `op` whose operands are the constants that they are believed to be.
     fn fold_copy(&mut self, number: usize, op: Op, beliefs: &[Lattice]) -> Option<Lattices> {
-        let (context, body) = (self.scopes[number].context, &mut self.bodies[self.scopes[number].body.index() as usize]);
+        let (context, body) = (
+            self.scopes[number].context,
+            &mut self.bodies[self.scopes[number].body.index() as usize],
+        );
         let (kind, mut made) = (OpKind::of(body, op), SmallVec::<[Op; 4]>::new());
         let mut operands: SmallVec<[Value; 4]> = body.operands(op).into();
         for (operand, belief) in operands.iter_mut().zip(beliefs) {
@@ -108,14 +121,18 @@ impl Solver<'_, '_> {
         // Only a change of an operand brings the solver back here.
         let belief = |known| match known {
             Known::Constant(constant) => Lattice::Constant(constant, kind),
-            Known::Value(value) => operands.iter().position(|&it| it == value).map_or(Lattice::Varying, |it| beliefs[it]),
+            Known::Value(value) => operands
+                .iter()
+                .position(|&it| it == value)
+                .map_or(Lattice::Varying, |it| beliefs[it]),
         };
         Some(results.into_iter().map(belief).collect())
     }
 
     fn visit_call(&mut self, number: usize, op: Op) -> Option<()> {
         let (view, scope) = (self.view(number, op), &self.scopes[number]);
-        let declaration = scope.symbols.resolve(scope.context, scope.body, view.property("callee")?)?;
+        let declaration =
+            scope.symbols.resolve(scope.context, scope.body, view.property("callee")?)?;
         let callee = *self.numbers.get(&declaration.body?)?;
         let entry = self.body(callee).first_block(Region::ROOT)?;
         let (arguments, results) = (self.beliefs(number, view.operands()), view.body.results(op));
@@ -136,8 +153,10 @@ impl Solver<'_, '_> {
             Some(Flag::Is(flag)) => Some(taken_successor(view, &flag)),
             _ => None,
         };
-        let mut passed = view.successor_operands().map(|(_, operands)| self.beliefs(number, operands));
-        let edges: Vec<(Block, Option<Lattices>)> = view.successors().iter().map(|&it| (it, passed.next())).collect();
+        let mut passed =
+            view.successor_operands().map(|(_, operands)| self.beliefs(number, operands));
+        let edges: Vec<(Block, Option<Lattices>)> =
+            view.successors().iter().map(|&it| (it, passed.next())).collect();
         drop(passed);
         for (index, (block, given)) in edges.into_iter().enumerate() {
             match given {
@@ -158,17 +177,19 @@ impl Solver<'_, '_> {
             regions.for_each(|region| self.run_with_any_arguments(number, region));
             return None;
         };
-        if let Some(channel) = channels.iter().find(|channel| channel.senders.first() == Some(&op)) {
+        if let Some(channel) = channels.iter().find(|channel| channel.senders.first() == Some(&op))
+        {
             let arguments = view.body.arguments(channel.block?);
             self.give_up(number, arguments[..arguments.len() - channel.width].to_vec());
             self.send(number, channel, op, None);
             return Some(());
         }
-        let taken = match (kind == Scf::If || kind == Scf::IndexSwitch).then(|| self.flag(number, op)) {
-            Some(Flag::Unseen) => return Some(()),
-            Some(Flag::Is(flag)) => Some(view.region(taken_region(view, &flag))),
-            _ => None,
-        };
+        let taken =
+            match (kind == Scf::If || kind == Scf::IndexSwitch).then(|| self.flag(number, op)) {
+                Some(Flag::Unseen) => return Some(()),
+                Some(Flag::Is(flag)) => Some(view.region(taken_region(view, &flag))),
+                _ => None,
+            };
         for region in regions.filter(|&region| taken.is_none_or(|taken| taken == region)) {
             self.run_with_any_arguments(number, region);
         }
@@ -205,15 +226,23 @@ impl Solver<'_, '_> {
 
     fn visit_return(&mut self, number: usize, op: Op) {
         let (view, scope) = (self.view(number, op), &self.scopes[number]);
-        let signature = scope.owner.property(scope.context, "function_type").and_then(|it| scope.context.as_type(it));
-        let count = signature.and_then(|it| scope.context.as_signature(it)).map_or(0, |it| it.1.len());
+        let signature = scope
+            .owner
+            .property(scope.context, "function_type")
+            .and_then(|it| scope.context.as_type(it));
+        let count =
+            signature.and_then(|it| scope.context.as_signature(it)).map_or(0, |it| it.1.len());
         let given = match view.kind() {
             OpKind::Func(Func::Return) => self.beliefs(number, view.operands()),
             _ => Lattices::from_elem(Lattice::Varying, count),
         };
         let returned = &mut self.states[number].returned;
         returned.resize(count, Lattice::Unseen);
-        if returned.iter_mut().zip(given).fold(false, |changed, (known, it)| known.widen(it) | changed) {
+        if returned
+            .iter_mut()
+            .zip(given)
+            .fold(false, |changed, (known, it)| known.widen(it) | changed)
+        {
             for (caller, call) in self.states[number].callers.clone() {
                 self.queue(caller, call);
             }

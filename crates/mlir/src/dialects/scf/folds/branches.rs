@@ -34,7 +34,8 @@ pub(super) fn decided_region(site: &mut Site<'_>) -> Option<Change> {
 pub(super) fn inline_region(site: &mut Site<'_>) -> Option<Change> {
     let view = site.view();
     let block = view.entry(0).filter(|&entry| site.body.next_block(entry).is_none())?;
-    let may_inline = view.region_terminator(0)?.kind() == Scf::Yield && view.property("no_inline").is_none();
+    let may_inline =
+        view.region_terminator(0)?.kind() == Scf::Yield && view.property("no_inline").is_none();
     if may_inline { site.replace_by_block(block, &[]) } else { None }
 }
 
@@ -47,7 +48,9 @@ pub(super) fn inline_blocks(site: &mut Site<'_>) -> Option<Change> {
     };
     let (inner, entry) = (view.region(0), view.entry(0)?);
     let ends: Vec<Op> = site.body.region_blocks(inner).map(|it| site.body.terminator(it)).collect();
-    let may_leave_otherwise = ends.iter().any(|&end| view.at(end).kind().is_unknown() && view.at(end).successors().is_empty());
+    let may_leave_otherwise = ends
+        .iter()
+        .any(|&end| view.at(end).kind().is_unknown() && view.at(end).successors().is_empty());
     if !takes_blocks || may_leave_otherwise || view.property("no_inline").is_some() {
         return None;
     }
@@ -64,7 +67,8 @@ pub(super) fn inline_blocks(site: &mut Site<'_>) -> Option<Change> {
     }
     site.body.move_blocks(inner, site.body.region_of(rest)?, Some(rest));
     let types: Vec<Type> = site.view().result_types().collect();
-    let arguments: Vec<Value> = types.into_iter().map(|ty| site.body.push_argument(rest, ty)).collect();
+    let arguments: Vec<Value> =
+        types.into_iter().map(|ty| site.body.push_argument(rest, ty)).collect();
     site.replace(&arguments)
 }
 
@@ -119,8 +123,11 @@ pub(super) fn yield_to_select(site: &mut Site<'_>) -> Option<Change> {
     let blocks = [site.view().entry(0)?, site.view().entry(1)?];
     for (index, result) in site.body.results(site.op).enumerate() {
         let arms = blocks.map(|block| yielded(site.body, block)[index]);
-        if site.body.use_count(result) > 0 && arms.iter().all(|&arm| is_defined_outside(site.body, arm, site.op)) {
-            let select = Draft::new(Arith::Select, &[condition, arms[0], arms[1]], &[site.body.ty(result)]);
+        if site.body.use_count(result) > 0
+            && arms.iter().all(|&arm| is_defined_outside(site.body, arm, site.op))
+        {
+            let select =
+                Draft::new(Arith::Select, &[condition, arms[0], arms[1]], &[site.body.ty(result)]);
             let chosen = site.builder().value(select);
             site.body.replace_all_uses(result, chosen);
             change = Some(Change::Updated);
@@ -132,8 +139,12 @@ pub(super) fn yield_to_select(site: &mut Site<'_>) -> Option<Change> {
 /// `if c { a }; if c { b }` --> `if c { a; b }`, and likewise if one condition is the negation.
 pub(super) fn merge_adjacent_ifs(site: &mut Site<'_>) -> Option<Change> {
     let (second, first) = (site.op, site.view().at(site.body.previous_op(site.op)?));
-    let results: Vec<Value> = site.body.results(first.op).chain(site.body.results(second)).collect();
-    if first.kind() != Scf::If || site.folder.is_on_cycle(first.op) || results.len() > MOST_MERGED_RESULTS {
+    let results: Vec<Value> =
+        site.body.results(first.op).chain(site.body.results(second)).collect();
+    if first.kind() != Scf::If
+        || site.folder.is_on_cycle(first.op)
+        || results.len() > MOST_MERGED_RESULTS
+    {
         return None;
     }
     let (one, other) = (first.operand(0), site.operand(0));
@@ -205,11 +216,15 @@ pub(super) fn merge_nested_ifs(site: &mut Site<'_>) -> Option<Change> {
     }
     let inner_then = inner.entry(0)?;
     let merged_yield = |(index, &value): (usize, &Value)| {
-        let position = body.position_among_siblings(value).filter(|_| body.defining_op(value) == Some(inner.op))?;
-        let agree = yielded(body, inner.entry(1)?)[position] == yielded(body, outer.entry(1)?)[index];
+        let position = body
+            .position_among_siblings(value)
+            .filter(|_| body.defining_op(value) == Some(inner.op))?;
+        let agree =
+            yielded(body, inner.entry(1)?)[position] == yielded(body, outer.entry(1)?)[index];
         agree.then(|| yielded(body, inner_then)[position])
     };
-    let values: Vec<Value> = yielded(body, outer_then).iter().enumerate().map(merged_yield).collect::<Option<_>>()?;
+    let values: Vec<Value> =
+        yielded(body, outer_then).iter().enumerate().map(merged_yield).collect::<Option<_>>()?;
 
     let (conditions, region) = ([outer.operand(0), inner.operand(0)], outer.region(0));
     let mut builder = site.builder();

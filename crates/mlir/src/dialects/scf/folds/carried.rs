@@ -42,7 +42,8 @@ impl Sources {
 
 /// For each channel and position, what can reach it along any path through the operation.
 fn trace_sources(body: &Body, channels: &[Channel]) -> Vec<Vec<Sources>> {
-    let argument_at = |(index, at): Place| Some((*channels[index].arguments(body).get(at)?, (index, at)));
+    let argument_at =
+        |(index, at): Place| Some((*channels[index].arguments(body).get(at)?, (index, at)));
     let place_of: FxHashMap<Value, Place> = places(channels).filter_map(argument_at).collect();
     let mut feeds: FxHashMap<Place, Vec<Place>> = FxHashMap::default();
     let mut pending = Vec::new();
@@ -89,7 +90,7 @@ pub(super) fn merge_equal_positions(site: &mut Site<'_>) -> Option<Change> {
         let mut first_with: FxHashMap<SmallVec<[Value; 2]>, usize> = FxHashMap::default();
         for at in 0..channel.width {
             match first_with.entry(channel.sent_at(site.body, at).collect()) {
-                Entry::Vacant(entry) => drop(entry.insert(at)),
+                Entry::Vacant(entry) => _ = entry.insert(at),
                 Entry::Occupied(first) => {
                     let kept = channel.receivers_at(site.body, *first.get());
                     for (receiver, kept) in channel.receivers_at(site.body, at).zip(kept) {

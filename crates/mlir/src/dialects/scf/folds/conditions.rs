@@ -23,11 +23,15 @@ pub(crate) fn propagate_conditions(context: &MlirContext, body: &mut Body) {
         }
         if !truths.is_empty() {
             let operands = body.operands(op).iter().enumerate();
-            known_uses.extend(operands.filter_map(|(index, it)| Some((op, index, *truths.get(it)?))));
+            known_uses
+                .extend(operands.filter_map(|(index, it)| Some((op, index, *truths.get(it)?))));
         }
         if body.regions_of(op).len() > 0 {
             let condition = (OpKind::of(body, op) == Scf::If).then(|| body.operand(op, 0));
-            around.push((op, condition.filter(|it| !body.has_one_use(*it) && !truths.contains_key(it))));
+            around.push((
+                op,
+                condition.filter(|it| !body.has_one_use(*it) && !truths.contains_key(it)),
+            ));
         }
     }
     for (user, index, truth) in known_uses {

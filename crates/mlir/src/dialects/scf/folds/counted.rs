@@ -23,7 +23,9 @@ type Dimension = [Known; 3];
 
 fn trips(site: &Site<'_>, [lower, upper, step]: Dimension, is_signed: bool) -> Option<Trips> {
     // Two more bits hold any difference of two bounds.
-    let widened = |number: &Int| if is_signed { number.sext(number.width() + 2) } else { number.zext(number.width() + 2) };
+    let widened = |number: &Int| {
+        if is_signed { number.sext(number.width() + 2) } else { number.zext(number.width() + 2) }
+    };
     let number = |bound| match bound {
         Known::Value(value) => site.int(value).as_ref().map(widened),
         Known::Constant(constant) => site.context.as_integer(constant).map(widened),
@@ -31,8 +33,10 @@ fn trips(site: &Site<'_>, [lower, upper, step]: Dimension, is_signed: bool) -> O
     let stated_distance = || {
         let Known::Value(upper) = upper else { return None };
         let sum = site.producer(upper, Arith::AddI)?;
-        let never_wraps = sum.packed().flags.contains(if is_signed { Flags::NSW } else { Flags::NUW });
-        number(Known::Value(sum.operand(1))).filter(|_| never_wraps && Known::Value(sum.operand(0)) == lower)
+        let never_wraps =
+            sum.packed().flags.contains(if is_signed { Flags::NSW } else { Flags::NUW });
+        number(Known::Value(sum.operand(1)))
+            .filter(|_| never_wraps && Known::Value(sum.operand(0)) == lower)
     };
     if lower == upper {
         return Some(Trips::None);
@@ -108,7 +112,12 @@ fn set_dimensions(site: &mut Site<'_>, dimensions: &[Dimension]) {
         }
         context.set_group(site.body, op, group, &operands);
         if site.view().kind() == Scf::Forall {
-            context.set_property(site.body, op, name, Some(context.dense_array(Type::I64, &numbers)));
+            context.set_property(
+                site.body,
+                op,
+                name,
+                Some(context.dense_array(Type::I64, &numbers)),
+            );
         }
     }
 }
@@ -151,7 +160,10 @@ pub(super) fn trivial_dimensions(site: &mut Site<'_>) -> Option<Change> {
             site.body.replace_all_uses(counter, start);
         }
     }
-    if kept.0.is_empty() && !is_mapped && let Some(change) = inline_single_trip(site, &initial, &shared) {
+    if kept.0.is_empty()
+        && !is_mapped
+        && let Some(change) = inline_single_trip(site, &initial, &shared)
+    {
         return Some(change);
     }
     if !is_mapped && (1..counts.len()).contains(&kept.0.len()) {
@@ -165,12 +177,16 @@ pub(super) fn trivial_dimensions(site: &mut Site<'_>) -> Option<Change> {
 /// a `forall` that inserts into its shared outputs, which only another dialect can spell.
 fn inline_single_trip(site: &mut Site<'_>, initial: &[Value], shared: &[Value]) -> Option<Change> {
     let (block, end) = (site.view().entry(0)?, site.view().region_terminator(0)?);
-    let reductions: Vec<_> = site.body.regions_of(end.op).filter_map(|it| site.body.first_block(it)).collect();
+    let reductions: Vec<_> =
+        site.body.regions_of(end.op).filter_map(|it| site.body.first_block(it)).collect();
     if end.kind() == Scf::InParallel {
         if reductions.iter().any(|&block| site.body.first_op(block).is_some()) {
             return None;
         }
-        shared.iter().zip(initial).for_each(|(&own, &given)| site.body.replace_all_uses(own, given));
+        shared
+            .iter()
+            .zip(initial)
+            .for_each(|(&own, &given)| site.body.replace_all_uses(own, given));
         site.inline_block(block, &[]);
         return site.replace(initial);
     }
@@ -178,8 +194,10 @@ fn inline_single_trip(site: &mut Site<'_>, initial: &[Value], shared: &[Value]) 
     let spare = site.body.create_region();
     reductions.iter().for_each(|&block| site.body.place_block(block, spare, None));
     let contributions = site.inline_block(block, &[]);
-    let reduced = |((block, &initial), contribution)| site.inline_block(block, &[initial, contribution])[0];
-    let results: Vec<Value> = reductions.into_iter().zip(initial).zip(contributions).map(reduced).collect();
+    let reduced =
+        |((block, &initial), contribution)| site.inline_block(block, &[initial, contribution])[0];
+    let results: Vec<Value> =
+        reductions.into_iter().zip(initial).zip(contributions).map(reduced).collect();
     site.replace(&results)
 }
 
@@ -188,8 +206,10 @@ pub(super) fn merge_parallel_nest(site: &mut Site<'_>) -> Option<Change> {
     let (body, outer) = (&*site.body, site.view());
     let outer_block = outer.entry(0).filter(|&block| !is_empty(body, block))?;
     let inner = outer.at(body.first_op(outer_block)?);
-    let is_alone = inner.kind() == Scf::Parallel && body.next_op(inner.op) == body.last_op(outer_block);
-    let is_independent = || inner.operands().iter().all(|&it| is_defined_outside(body, it, outer.op));
+    let is_alone =
+        inner.kind() == Scf::Parallel && body.next_op(inner.op) == body.last_op(outer_block);
+    let is_independent =
+        || inner.operands().iter().all(|&it| is_defined_outside(body, it, outer.op));
     if !is_alone || !outer.group(3).is_empty() || !inner.group(3).is_empty() || !is_independent() {
         return None;
     }

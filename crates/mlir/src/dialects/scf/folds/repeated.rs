@@ -52,7 +52,12 @@ pub(super) fn condition_known_in_body(site: &mut Site<'_>) -> Option<Change> {
         if value == parts.condition {
             known.push((argument, true));
         } else if site.body.use_count(argument) <= MOST_USERS_SEARCHED {
-            let decided = |user| Some((site.body.first_result(user)?, repeated_test(site, &parts, user, value, argument)?));
+            let decided = |user| {
+                Some((
+                    site.body.first_result(user)?,
+                    repeated_test(site, &parts, user, value, argument)?,
+                ))
+            };
             known.extend(site.body.users(argument).filter_map(decided));
         }
     }
@@ -69,7 +74,13 @@ pub(super) fn condition_known_in_body(site: &mut Site<'_>) -> Option<Change> {
 }
 
 /// The truth of `user`, if it is the loop's test or its inverse with `argument` for `value`.
-fn repeated_test(site: &Site<'_>, parts: &Parts, user: Op, value: Value, argument: Value) -> Option<bool> {
+fn repeated_test(
+    site: &Site<'_>,
+    parts: &Parts,
+    user: Op,
+    value: Value,
+    argument: Value,
+) -> Option<bool> {
     let (test, user) = (site.producer(parts.condition, Arith::CmpI)?, site.view().at(user));
     let forwarded = test.operands().iter().map(|&it| if it == value { argument } else { it });
     if user.kind() != Arith::CmpI || !forwarded.eq(user.operands().iter().copied()) {
@@ -80,7 +91,11 @@ fn repeated_test(site: &Site<'_>, parts: &Parts, user: Op, value: Value, argumen
 }
 
 /// Gives the loop the results that its condition now forwards, of which `positions` are the old.
-fn with_forwarded_results(site: &mut Site<'_>, parts: &Parts, positions: &[usize]) -> Option<Change> {
+fn with_forwarded_results(
+    site: &mut Site<'_>,
+    parts: &Parts,
+    positions: &[usize],
+) -> Option<Change> {
     let types: Vec<Type> = site.view().types(site.body.arguments(parts.after)).collect();
     let new = with_results(site, &types);
     let results: Vec<Value> = site.body.results(new).collect();
@@ -95,7 +110,8 @@ pub(super) fn align_forwarded_arguments(site: &mut Site<'_>) -> Option<Change> {
         return None;
     }
     let mut unclaimed: FxHashMap<Value, usize> = own.iter().copied().zip(0..).collect();
-    let positions: Vec<usize> = parts.forwarded.iter().map(|it| unclaimed.remove(it)).collect::<Option<_>>()?;
+    let positions: Vec<usize> =
+        parts.forwarded.iter().map(|it| unclaimed.remove(it)).collect::<Option<_>>()?;
     let mut arguments = own.clone();
     for (&position, &argument) in positions.iter().zip(site.body.arguments(parts.after)) {
         arguments[position] = argument;
