@@ -29,6 +29,7 @@ const ERRORS: &[(&str, &str)] = &[
     ("»hello", "expected a top-level entity"),
     ("@g = global i8 0 »)", "expected a top-level entity"),
     ("@g = global i8 0 »/* no end", "expected a top-level entity"),
+    ("define void @f() { %caf»é = add i8 1, 1 }", "only stand in quotes"),
     ("»^0 = module: (path: \"\")", "ThinLTO"),
     ("target datalayout = »\"q\"", "q"),
     ("target triple = »\"abacus-none\"", "unknown architecture"),
@@ -104,6 +105,7 @@ fn layout_of_the_text_does_not_matter() {
         let expected = reprint(case.as_bytes()).unwrap();
         let lines = || expected.lines().map(|line| line.split(';').next().unwrap());
         let settled = reprint(expected.as_bytes());
+        assert_eq!(reprint(format!("\u{feff}{expected}").as_bytes()), settled);
         for separator in [" ", "\r\n", "\t; } \" ) define\n", " /* { \" ; */ "] {
             let text = Vec::from_iter(lines()).join(separator);
             assert_eq!(reprint(text.as_bytes()), settled, "with {separator:?}");

@@ -11,12 +11,14 @@ fn words_for(
     mut bits: u64,
     spellings: impl Iterator<Item = (u64, &'static str)>,
 ) -> impl Iterator<Item = &'static str> {
-    spellings.filter_map(move |(mask, word)| {
-        (mask != 0 && bits & mask == mask).then(|| {
+    let takes_bits = move |&(mask, _): &(u64, &str)| {
+        let is_present = mask != 0 && bits & mask == mask;
+        if is_present {
             bits &= !mask;
-            word
-        })
-    })
+        }
+        is_present
+    };
+    spellings.filter(takes_bits).map(|(_, word)| word)
 }
 
 impl Printer<'_> {

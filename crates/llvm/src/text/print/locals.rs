@@ -1,5 +1,7 @@
 //! The spelling of each value and block of one function.
 
+use std::borrow::Cow;
+
 use cranelift_entity::EntityRef;
 use foldwright_ir::{Block, Body, Value};
 use rustc_hash::FxHashMap;
@@ -38,8 +40,39 @@ pub(super) struct Locals {
     blocks: Vec<Spelling>,
     long: Vec<u8>,
     next_number: u32,
-    /// If passes have derived names: each name in use, with the last suffix tried on it.
-    taken: FxHashMap<Vec<u8>, u32>,
+}
+
+/// The names in use in one body, each with the last suffix that was tried on it.
+#[derive(Default)]
+struct TakenNames<'body>(FxHashMap<Cow<'body, [u8]>, u32>);
+
+impl<'body> TakenNames<'body> {
+    /// The names that no pass derived, which all differ; none if there is nothing to tell apart.
+    fn originals(body: &'body Body) -> Self {
+        if !body.has_derived_names() {
+            return Self::default();
+        }
+        let results = body.root_ops().filter_map(|op| body.first_result(op));
+        let values = body.arguments(body.entry()).iter().copied().chain(results);
+        let values = values.filter(|&value| !body.is_name_derived(value)).map(|it| body.name(it));
+        let blocks = body.blocks().filter(|&block| !body.is_block_name_derived(block));
+        let names = values.chain(blocks.map(|block| body.block_name(block))).flatten();
+        Self(names.map(|name| (Cow::Borrowed(name), 0)).collect())
+    }
+
+    /// Takes `stem`, with a number after it if that is needed to tell it from the names in use.
+    fn take(&mut self, stem: &'body [u8]) -> Cow<'body, [u8]> {
+        let mut name = Cow::Borrowed(stem);
+        if let Some(mut suffix) = self.0.get(stem).copied() {
+            while self.0.contains_key(&name) {
+                suffix += 1;
+                name = [stem, itoa::Buffer::new().format(suffix).as_bytes()].concat().into();
+            }
+            self.0.insert(Cow::Borrowed(stem), suffix);
+        }
+        self.0.insert(name.clone(), 0);
+        name
+    }
 }
 
 impl Locals {
@@ -51,51 +84,40 @@ impl Locals {
         self.blocks.resize(body.block_capacity(), Spelling::DANGLING);
         self.long.clear();
         self.next_number = 0;
-        if body.has_derived_names() {
-            self.taken = original_names(body).map(|name| (name.to_vec(), 0)).collect();
-        }
+        let mut taken = TakenNames::originals(body);
         for block in body.blocks() {
-            body.arguments(block).iter().for_each(|&argument| self.assign_value(body, argument));
-            self.blocks[block.index()] =
-                self.spell(body.block_name(block), || body.is_block_name_derived(block));
+            for &argument in body.arguments(block) {
+                self.assign_value(body, argument, &mut taken);
+            }
+            self.blocks[block.index()] = match body.block_name(block) {
+                None => self.next_numbered(),
+                Some(name) if body.is_block_name_derived(block) => self.named(&taken.take(name)),
+                Some(name) => self.named(name),
+            };
             for result in body.block_ops(block).filter_map(|op| body.first_result(op)) {
-                self.assign_value(body, result);
+                self.assign_value(body, result, &mut taken);
             }
         }
     }
 
     #[inline(always)]
-    fn assign_value(&mut self, body: &Body, value: Value) {
-        self.values[value.index()] = self.spell(body.name(value), || body.is_name_derived(value));
-    }
-
-    #[inline(always)]
-    fn spell(&mut self, name: Option<&[u8]>, is_derived: impl FnOnce() -> bool) -> Spelling {
-        match name {
-            None => {
-                self.next_number += 1;
-                Spelling::numbered(self.next_number - 1)
-            }
-            Some(name) if is_derived() => {
-                let name = self.unused_name(name);
-                self.named(&name)
-            }
+    fn assign_value<'body>(
+        &mut self,
+        body: &'body Body,
+        value: Value,
+        taken: &mut TakenNames<'body>,
+    ) {
+        self.values[value.index()] = match body.name(value) {
+            None => self.next_numbered(),
+            Some(name) if body.is_name_derived(value) => self.named(&taken.take(name)),
             Some(name) => self.named(name),
-        }
+        };
     }
 
-    /// `stem`, with a number after it if that is needed to tell it from the names in use.
-    fn unused_name(&mut self, stem: &[u8]) -> Vec<u8> {
-        let mut name = stem.to_vec();
-        if let Some(mut suffix) = self.taken.get(stem).copied() {
-            while self.taken.contains_key(&name) {
-                suffix += 1;
-                name = [stem, itoa::Buffer::new().format(suffix).as_bytes()].concat();
-            }
-            self.taken.insert(stem.to_vec(), suffix);
-        }
-        self.taken.insert(name.clone(), 0);
-        name
+    #[inline(always)]
+    fn next_numbered(&mut self) -> Spelling {
+        self.next_number += 1;
+        Spelling::numbered(self.next_number - 1)
     }
 
     fn named(&mut self, name: &[u8]) -> Spelling {
@@ -133,13 +155,4 @@ impl Locals {
     pub fn write_block(&self, out: &mut Vec<u8>, block: Block) {
         self.write(out, &self.blocks[block.index()]);
     }
-}
-
-/// The names in a body that no pass derived, which all differ.
-fn original_names(body: &Body) -> impl Iterator<Item = &[u8]> {
-    let results = body.root_ops().filter_map(|op| body.first_result(op));
-    let values = body.arguments(body.entry()).iter().copied().chain(results);
-    let values = values.filter(|&value| !body.is_name_derived(value)).map(|value| body.name(value));
-    let blocks = body.blocks().filter(|&block| !body.is_block_name_derived(block));
-    values.chain(blocks.map(|block| body.block_name(block))).flatten()
 }

@@ -142,7 +142,15 @@ impl<'s> Cursor<'s> {
     /// Fails here, saying what should have come.
     #[cold]
     pub fn expected<T>(&self, what: &str) -> Result<T> {
-        fail(self.at, format!("expected {what}"))
+        match self.peek() {
+            0 | b' '..=b'~' => fail(self.at, format!("expected {what}")),
+            byte => fail(
+                self.at,
+                format!(
+                    "expected {what}, but found the byte {byte:#04X}, which can only stand in quotes or in a comment"
+                ),
+            ),
+        }
     }
 
     /// Takes one byte of punctuation, if it is next.

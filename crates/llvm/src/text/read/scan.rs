@@ -10,6 +10,9 @@ use memchr::{memchr, memchr3, memrchr3};
 
 use super::cursor::{Cursor, is_name_byte};
 
+/// What some editors put at the start of a file.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// The bytes of one item.
 pub(super) type Item = Range<usize>;
 
@@ -68,7 +71,8 @@ impl Items {
 /// Splits `source` into its items.
 pub(super) fn scan(source: &[u8]) -> Items {
     let mut items = Items::default();
-    let mut scanner = Scanner { text: Cursor::new(source, 0), next_slash: 0 };
+    let first = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let mut scanner = Scanner { text: Cursor::new(source, first), next_slash: 0 };
     let (mut kind, mut start, mut name) = (Kind::Preamble, scanner.text.at, None);
     while !scanner.text.is_at_end() {
         let (token_start, first) = (scanner.text.at, scanner.text.peek());
