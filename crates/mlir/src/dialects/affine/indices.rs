@@ -3,8 +3,38 @@
 use foldwright_ir::{Type, Value};
 
 use super::Affine;
+use crate::definition::{AttrClass, AttrRule, Hook, Inherent};
 use crate::model::{DYNAMIC, Draft, MlirContext, OpRef, Shape};
 use crate::verify::{Check, Verdict, ensure};
+
+/// The promise that each digit is within its extent. MLIR writes it as `unit` or `false`.
+pub(super) const DISJOINT: Inherent =
+    Inherent::defaulted("disjoint", AttrRule::Is(&UNIT_OR_BOOL), |context| {
+        context.bool_attr(false)
+    });
+
+const UNIT_OR_BOOL: AttrClass = AttrClass {
+    description: "a unit or a bool",
+    accepts: |context, attr| {
+        attr == context.unit_attr() || context.attr_type(attr) == Some(Type::I1)
+    },
+};
+
+pub(super) const DISJOINT_KEYWORD: Hook = Hook {
+    parse: |parser| {
+        if parser.eat(DISJOINT.name) {
+            parser.set(DISJOINT.name, parser.context.unit_attr());
+        }
+        Ok(())
+    },
+    print: |printer, op| printer.text(if is_disjoint(op) { " disjoint" } else { "" }),
+    covers: &[DISJOINT.name],
+};
+
+/// Whether an `affine.linearize_index` promises that each digit is within its extent.
+pub fn is_disjoint(op: OpRef<'_>) -> bool {
+    op.property(DISJOINT.name).is_some_and(|promise| op.context.as_i64(promise) != Some(0))
+}
 
 /// A size or an index that is either a number or a value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -20,8 +50,6 @@ pub struct Basis(pub Vec<Option<Extent>>);
 impl Basis {
     /// The property that holds the numbers, with [`DYNAMIC`] for each operand.
     pub const PROPERTY: &str = "static_basis";
-    /// The property which promises that each digit is within its extent.
-    pub const DISJOINT: &str = "disjoint";
 
     /// The basis of either operation.
     pub fn of(op: OpRef<'_>) -> Self {
@@ -59,7 +87,7 @@ impl Basis {
         let (numbers, values) = self.split();
         let draft = Draft::grouped(Affine::Linearize, &[digits, &values], &[Type::INDEX])
             .property(Self::PROPERTY, context.dense_array(Type::I64, &numbers));
-        if is_disjoint { draft.property(Self::DISJOINT, context.unit_attr()) } else { draft }
+        if is_disjoint { draft.property(DISJOINT.name, context.unit_attr()) } else { draft }
     }
 }
 

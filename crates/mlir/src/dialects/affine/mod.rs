@@ -14,7 +14,7 @@ use foldwright_ir::Type;
 pub use self::application::{Application, MapPlace};
 pub use self::folds::folded_apply;
 pub(crate) use self::folds::{FOLDS, PATTERNS};
-pub use self::indices::{Basis, Extent};
+pub use self::indices::{Basis, Extent, is_disjoint};
 pub use self::parallel::{bound_groups, reductions, steps};
 pub use self::roles::{Role, Roles, argument_owner};
 use super::memref::PREFETCH_ATTRIBUTES;
@@ -82,8 +82,9 @@ operations! {
         Linearize "linearize_index" => OpInfo::new(Traits::PURE.union(Traits::SEGMENTS))
             .operands(&[INDICES, INDICES])
             .results(&[INDEX])
-            .inherent(&[STATIC_BASIS, Inherent::optional(Basis::DISJOINT, AttrRule::Unit)])
-            .syntax("{ disjoint$disjoint} [$0] by ($1|static_basis)$attrs : $r0")
+            .inherent(&[STATIC_BASIS, indices::DISJOINT])
+            .syntax("$&0 [$0] by ($1|static_basis)$attrs : $r0")
+            .hooks(&[indices::DISJOINT_KEYWORD])
             .verify(indices::verify_linearize);
     }
 }

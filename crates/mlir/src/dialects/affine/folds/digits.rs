@@ -6,19 +6,16 @@ use std::ops::Range;
 use foldwright_ir::{Op, Type, Value};
 use foldwright_rewrite::Change;
 
-use super::{folded_apply, index_constant, results};
+use super::{folded_apply, index_constant, results, update};
+use crate::affine::Variable;
 use crate::dialects::Affine;
-use crate::dialects::affine::{Basis, Extent};
+use crate::dialects::affine::{Application, Basis, Extent, is_disjoint};
 use crate::fold::{Folded, Site};
 use crate::model::{Builder, OpRef};
 
 const UNIT: Option<Extent> = Some(Extent::Static(1));
 /// Each rejoining copies both operations, so doing it for longer ones would be quadratic.
 const MOST_DIGITS_REJOINED: usize = 64;
-
-fn is_disjoint(op: OpRef<'_>) -> bool {
-    op.property(Basis::DISJOINT).is_some()
-}
 
 fn positive(extent: Option<Extent>) -> Option<i64> {
     match extent? {
@@ -177,6 +174,49 @@ pub fn cancel_joined_tail(site: &mut Site<'_>) -> Option<Change> {
     site.replace(&values)
 }
 
+/// `a, b = delinearize x into (n, 5); apply(a * 5 + b + y) --> apply(x + y)`
+pub fn recognize_whole_index(site: &mut Site<'_>) -> Option<Change> {
+    let operands = Some(site.view().operands()).filter(|it| it.len() <= MOST_DIGITS_REJOINED)?;
+    let new = operands.iter().find_map(|&operand| {
+        let source = site.producer(operand, Affine::Delinearize)?;
+        let is_last =
+            site.body.position_among_siblings(operand)? + 1 == source.result_types().len();
+        is_last.then(|| without_digits(&Application::of(site.view()), source))?
+    })?;
+    update(site, 0, |_, _| new).map(|()| Change::Updated)
+}
+
+/// Writes the last digit of `source` as its index less the other digits, if all of them then cancel.
+fn without_digits(old: &Application, source: OpRef<'_>) -> Option<Application> {
+    let table = &source.context.affine;
+    let variable_of = |digit| {
+        let dim = old.dims.iter().position(|&it| it == digit).map(|it| Variable::Dim(it as u32));
+        dim.or_else(|| {
+            Some(Variable::Symbol(old.symbols.iter().position(|&it| it == digit)? as u32))
+        })
+    };
+    let digits: Vec<Variable> =
+        source.body.results(source.op).map(variable_of).collect::<Option<_>>()?;
+    let (&last, outer) = digits.split_last()?;
+    let (mut new, index, mut stride) = (old.clone(), source.operand(0), 1_i64);
+    let mut rest = table.variable(match last {
+        Variable::Dim(_) => new.push_dim(index),
+        Variable::Symbol(_) => new.push_symbol(index),
+    });
+    for (&digit, &extent) in outer.iter().rev().zip(Basis::of(source).0.iter().rev()) {
+        stride = stride.checked_mul(positive(extent)?)?;
+        rest = table.subtract(rest, table.scale(table.variable(digit), stride));
+    }
+    let mut has_digit = false;
+    for expr in &mut new.exprs {
+        *expr = table.simplify(
+            table.substitute(*expr, |it| if it == last { rest } else { table.variable(it) }),
+        );
+        table.for_each_variable(*expr, |variable| has_digit |= digits.contains(&variable));
+    }
+    (!has_digit).then_some(new)
+}
+
 /// Consecutive results of one `delinearize` that a `linearize` joins by the same extents.
 struct Run {
     source: Op,
@@ -196,17 +236,18 @@ fn run_from(site: &Site<'_>, joined_by: &[Option<Extent>], start: usize) -> Opti
     if cut_by[first] != joined_by[start] && !is_unbounded {
         return None;
     }
-    let made = site.body.results(source.op).zip(cut_by).skip(first + 1);
+    let made = site.body.results(source.op).zip(cut_by.iter().copied()).skip(first + 1);
     let used = digits.iter().copied().zip(joined_by[start..].iter().copied()).skip(1);
     let length = 1 + made.zip(used).take_while(|(made, used)| made == used).count();
     let fits = |extents: &[Option<Extent>]| {
         extents.iter().filter_map(|&it| positive(it)).try_fold(1, i64::checked_mul).is_some()
     };
-    (length > 1 && fits(&joined_by[start..start + length])).then_some(Run {
-        source: source.op,
-        results: first..first + length,
-        digits: start..start + length,
-    })
+    (length > 1 && fits(&joined_by[start..start + length]) && fits(&cut_by[first..first + length]))
+        .then_some(Run {
+            source: source.op,
+            results: first..first + length,
+            digits: start..start + length,
+        })
 }
 
 /// The product of some extents, or none if the first is missing.
@@ -226,30 +267,39 @@ pub fn rejoin_cut_digits(site: &mut Site<'_>) -> Option<Change> {
         return None;
     }
     let run = (0..joined_by.len()).find_map(|start| run_from(site, &joined_by, start))?;
-    let merged = merge_results(site, &run);
+    let (merged, shared_extent) = merge_results(site, &run, &joined_by[run.digits.clone()]);
     let mut digits = site.view().group(0).to_vec();
     let mut builder = site.builder();
-    let extent = product(&mut builder, &joined_by[run.digits.clone()]);
+    let extent = shared_extent.or_else(|| product(&mut builder, &joined_by[run.digits.clone()]));
     digits.splice(run.digits.clone(), [merged]);
     joined_by.splice(run.digits, [extent]);
     Some(Change::Replace(join(&mut builder, &digits, &joined_by, is_disjoint)))
 }
 
-/// The one digit that the results of a run make. Other users get them by cutting that again.
-fn merge_results(site: &mut Site<'_>, run: &Run) -> Value {
+/// The one digit that the results of a run make, and its extent if the `linearize` can share that.
+/// Other users get the results by cutting the digit again.
+fn merge_results(
+    site: &mut Site<'_>,
+    run: &Run,
+    joined_by: &[Option<Extent>],
+) -> (Value, Option<Extent>) {
     let source = site.view().at(run.source);
     let (Basis(mut cut_by), index) = (Basis::of(source), source.operand(0));
     if run.results.len() == cut_by.len() {
-        return index;
+        return (index, None);
     }
+    let parts = cut_by[run.results.clone()].to_vec();
+    // Only the outermost extents can differ, and that of the `linearize` need not be a true bound.
+    let is_promised = is_disjoint(site.view()) && positive(joined_by[0]).is_some_and(|it| it > 1);
+    let is_shared = parts == joined_by || joined_by[0].is_none() || is_promised;
     let mut builder = Builder::before(site.context, site.body, run.source);
-    let extent = product(&mut builder, &cut_by[run.results.clone()]);
-    let parts: Vec<_> = cut_by.splice(run.results.clone(), [extent]).collect();
+    let extent = product(&mut builder, if is_shared { joined_by } else { &parts });
+    cut_by.splice(run.results.clone(), [extent]);
     let mut digits = cut(&mut builder, index, &cut_by);
     let merged = digits[run.results.start];
     digits.splice(run.results.start..=run.results.start, cut(&mut builder, merged, &parts));
     for (old, new) in site.body.results(run.source).zip(digits) {
         site.body.replace_all_uses(old, new);
     }
-    merged
+    (merged, extent.filter(|_| is_shared))
 }

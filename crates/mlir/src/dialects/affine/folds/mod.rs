@@ -8,7 +8,8 @@ mod extrema;
 mod maps;
 
 pub use self::compose::folded_apply;
-use super::{Affine, Application, MapPlace};
+use super::{Affine, Application, MAP, MapPlace};
+use crate::dialects::OpKind;
 use crate::fold::{Fold, Folded, Known, Pattern, Site, on};
 use foldwright_ir::Type;
 
@@ -36,17 +37,8 @@ pub(crate) static FOLDS: &[Fold] = &[
 pub(crate) static PATTERNS: &[Pattern] = &[
     on!(extrema::single_result_to_apply, Affine::Min, Affine::Max),
     on!(extrema::merge_extrema, Affine::Min, Affine::Max),
-    on!(
-        maps::normalize_map,
-        Affine::Apply,
-        Affine::Min,
-        Affine::Max,
-        Affine::Load,
-        Affine::Store,
-        Affine::VectorLoad,
-        Affine::VectorStore,
-        Affine::Prefetch
-    ),
+    on!(maps::normalize_map, if has_one_map),
+    on!(digits::recognize_whole_index, if has_one_map),
     on!(extrema::sort_results, Affine::Min, Affine::Max),
     on!(control::drop_empty_else, Affine::If),
     on!(control::inline_decided_branch, Affine::If),
@@ -55,6 +47,10 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     on!(digits::rejoin_cut_digits, Affine::Linearize),
     on!(digits::drop_zero_digits, Affine::Linearize),
 ];
+
+fn has_one_map(kind: OpKind) -> bool {
+    kind.info().find_inherent(MAP.as_bytes()).is_some() && matches!(kind, OpKind::Affine(_))
+}
 
 /// Changes map or set `index` of the operation. `None` if `change` leaves it as it is.
 fn update(

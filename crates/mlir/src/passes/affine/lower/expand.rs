@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::affine::{AffineExpr, BinaryOp, Constraint, Visit};
 use crate::definition::Traits;
 use crate::dialects::Arith;
-use crate::dialects::affine::{Application, Basis, Extent};
+use crate::dialects::affine::{Application, Basis, Extent, is_disjoint};
 use crate::model::{Builder, Draft, OpRef};
 
 /// How many enclosing operations decide the order in which the terms of an index are added.
@@ -201,8 +201,7 @@ impl Expander<'_> {
         let view = self.0.context.op(self.0.body, op);
         let digits: Vec<_> =
             view.group(0).iter().map(|&digit| (digit, loops_outside_of(view, digit))).collect();
-        let flags =
-            if view.property(Basis::DISJOINT).is_some() { Flags::NO_WRAP } else { Flags::NSW };
+        let flags = if is_disjoint(view) { Flags::NO_WRAP } else { Flags::NSW };
         let mut strides = self.strides(&Basis::of(view), flags).into_iter();
         let weigh = |(digit, loops)| {
             (
