@@ -2,8 +2,8 @@
 
 use super::table::BinaryOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{
-    AffineExpr, AffineMap, AffineTable, BinaryOp, ExprKind, Flattener, LinearForm, Term, Variable,
-    Visit,
+    AffineExpr, AffineMap, AffineReader, AffineTable, BinaryOp, ExprKind, Flattener, LinearForm,
+    Term, Variable, Visit,
 };
 
 /// Rebuilding a local can expose more to do, but seldom more than once.
@@ -28,6 +28,20 @@ impl AffineTable {
         let map = self.map_data(map);
         let results: Vec<_> = map.results.iter().map(|&result| self.simplify(result)).collect();
         self.map(map.dims, map.symbols, &results)
+    }
+
+    /// Gives expressions the shape that printing and reading them would, so that a second run of a
+    /// pass starts from what the first one ended with.
+    pub fn regroup_as_read(&self, dims: u32, symbols: u32, exprs: &mut [AffineExpr]) {
+        for _ in 0..ROUNDS {
+            if !exprs.iter().any(|&expr| self.has_sum_on_right(expr)) {
+                return;
+            }
+            let mut text = Vec::new();
+            self.write_map(&mut text, self.map(dims, symbols, exprs));
+            let Ok((map, _)) = AffineReader::new(self, &text, 0).map() else { return };
+            exprs.copy_from_slice(&self.map_data(map).results);
+        }
     }
 
     /// Whether a rewrite from `old_size` nodes to `new_size` is not worth having.

@@ -102,6 +102,7 @@ struct Node {
     size: u32,
     has_dims: bool,
     is_pure: bool,
+    has_sum_on_right: bool,
     simplified: OnceLock<AffineExpr>,
 }
 
@@ -157,6 +158,7 @@ impl AffineTable {
             size: 1,
             has_dims: false,
             is_pure: true,
+            has_sum_on_right: false,
             simplified: OnceLock::new(),
         };
         let (op, left, right) = match kind {
@@ -166,6 +168,8 @@ impl AffineTable {
             ExprKind::Binary(op, left, right) => (op, self.node(left), self.node(right)),
         };
         let by_constant = matches!(right.kind, ExprKind::Constant(_));
+        let is_sum_of_sum =
+            matches!((op, right.kind), (BinaryOp::Add, ExprKind::Binary(BinaryOp::Add, ..)));
         let divisor = match op {
             BinaryOp::Add | BinaryOp::Mod => gcd(left.divisor, right.divisor),
             BinaryOp::Mul => left.divisor.checked_mul(right.divisor).unwrap_or(right.divisor),
@@ -180,6 +184,7 @@ impl AffineTable {
             size: left.size.saturating_add(right.size).saturating_add(1),
             has_dims: left.has_dims || right.has_dims,
             is_pure: left.is_pure && right.is_pure && (op == BinaryOp::Add || by_constant),
+            has_sum_on_right: left.has_sum_on_right || right.has_sum_on_right || is_sum_of_sum,
             ..leaf
         }
     }
@@ -249,6 +254,11 @@ impl AffineTable {
     /// Whether every product and quotient is by a number. Otherwise it is semi-affine.
     pub fn is_pure(&self, expr: AffineExpr) -> bool {
         self.node(expr).is_pure
+    }
+
+    /// Whether some part is `a + (b + c)`, which is printed without its parentheses.
+    pub(super) fn has_sum_on_right(&self, expr: AffineExpr) -> bool {
+        self.node(expr).has_sum_on_right
     }
 
     /// The number of nodes that printing would visit, or `u32::MAX` if it is more.

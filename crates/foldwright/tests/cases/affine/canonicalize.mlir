@@ -27,6 +27,18 @@ func.func @counters(%grid: memref<?x?xindex>, %n: index) {
   return
 }
 
+// A condition is not simplified, but is grouped as it will be read.
+// CHECK-LABEL: @condition
+// CHECK-NEXT: affine.if affine_set<()[s0] : (s0 * 2 - 1 >= 0)>()[%arg0]
+// CHECK-NOT: else
+func.func @condition(%n: index) {
+  affine.if affine_set<(x, y) : (x + (y - 1) >= 0)>(%n, %n) {
+    "some.effect"() : () -> ()
+  } else {
+  }
+  return
+}
+
 // A divisor of zero stays an operand, so that the program can still be lowered.
 // CHECK-LABEL: @bad_divisor
 // CHECK: affine.apply affine_map<()[s0, s1] -> (s0 floordiv s1)>()[%arg0, %c0]

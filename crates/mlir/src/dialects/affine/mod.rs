@@ -15,6 +15,7 @@ pub use self::application::{Application, MapPlace};
 pub use self::folds::folded_apply;
 pub(crate) use self::folds::{FOLDS, PATTERNS};
 pub use self::indices::{Basis, Extent, is_disjoint};
+pub(crate) use self::operands::has_unreadable_subscripts;
 pub use self::parallel::{bound_groups, reductions, steps};
 pub use self::roles::{Role, Roles, argument_owner};
 use super::memref::PREFETCH_ATTRIBUTES;

@@ -2,11 +2,13 @@
 //! operations that are nothing else: `affine.apply`, `affine.min` and `affine.max`.
 
 use foldwright_ir::{Type, Value};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::application::variable_counts;
-use super::{Application, MAP, MapPlace, Role};
+use super::{Affine, Application, MAP, MapPlace, Role, bound_groups};
 use crate::affine::{AffineExpr, Variable};
+use crate::dialects::OpKind;
 use crate::model::{Attr, AttrData, OpRef};
 use crate::text::{Operands, Parse, Parsed, Parser, Print, Printer};
 use crate::verify::{Check, Verdict, ensure};
@@ -58,6 +60,45 @@ pub(super) fn print_inline(printer: &mut Printer<'_>, applied: &Application, exp
             });
         });
     });
+}
+
+/// Whether some list of subscripts would name one group of results twice, as `[%0#0, %0#1]` does.
+/// MLIR prints that but cannot read it back, so such an operation is printed in the generic form.
+pub(crate) fn has_unreadable_subscripts(printer: &mut Printer<'_>, op: OpRef<'_>) -> bool {
+    let has_siblings =
+        |&value: &Value| op.body.defining_op(value).is_some_and(|it| op.body.results(it).len() > 1);
+    match op.kind() {
+        OpKind::Affine(Affine::Apply | Affine::Min | Affine::Max | Affine::For | Affine::If) => {
+            return false;
+        }
+        OpKind::Affine(_) if op.operands().iter().any(has_siblings) => {}
+        _ => return false,
+    }
+    MapPlace::all(op).iter().enumerate().any(|(side, place)| {
+        let applied = place.read(op);
+        let lists = if op.kind() == Affine::Parallel {
+            bound_groups(op, side, &applied)
+        } else {
+            vec![&applied.exprs[..]]
+        };
+        lists.into_iter().any(|list| repeats_group(printer, &applied, list))
+    })
+}
+
+fn repeats_group(printer: &mut Printer<'_>, applied: &Application, exprs: &[AffineExpr]) -> bool {
+    let (table, mut groups, mut is_repeated) =
+        (&printer.context.affine, FxHashSet::default(), false);
+    printer.with_names(|_, write_name| {
+        for &expr in exprs {
+            table.write_expr_with(&mut Vec::new(), expr, |_, variable| {
+                let mut name = Vec::new();
+                write_name(&mut name, applied.value(variable));
+                is_repeated |= memchr::memchr(b'#', &name)
+                    .is_some_and(|end| !groups.insert(name[..end].to_vec()));
+            });
+        }
+    });
+    is_repeated
 }
 
 /// Checks that a place has one operand for each variable, and gives the dimensions and the symbols.

@@ -8,6 +8,7 @@ use super::aliases::Visit;
 use super::render::{Part, Typed};
 use super::{Print, PrintFn, Printer, RegionStyle};
 use crate::definition::{Syntax, Traits};
+use crate::dialects::affine::has_unreadable_subscripts;
 use crate::model::OpRef;
 use crate::text::spelling::write_string;
 
@@ -62,7 +63,10 @@ impl<'a> Printer<'a> {
         self.indent(self.depth);
         self.result_names(op);
         let info = op.info();
-        if self.options.generic || matches!(info.syntax, Syntax::Generic) {
+        if self.options.generic
+            || matches!(info.syntax, Syntax::Generic)
+            || has_unreadable_subscripts(self, op)
+        {
             return self.generic_head(op);
         }
         let short =

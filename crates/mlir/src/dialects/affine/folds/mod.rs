@@ -60,7 +60,12 @@ fn update(
 ) -> Option<()> {
     let place = MapPlace::all(site.view()).swap_remove(index);
     let old = place.read(site.view());
-    let new = change(site, &old);
+    let mut new = change(site, &old);
+    site.context.affine.regroup_as_read(
+        new.dims.len() as u32,
+        new.symbols.len() as u32,
+        &mut new.exprs,
+    );
     (new != old).then(|| place.write(site.context, site.body, site.op, &new))
 }
 
