@@ -20,7 +20,11 @@ impl AffineTable {
         if !matches!(self.kind(expr), ExprKind::Binary(..)) {
             return expr;
         }
-        *self.simplified(expr).get_or_init(|| self.settle(expr).unwrap_or(expr))
+        self.simplified(expr).get().copied().unwrap_or_else(|| {
+            let settled = self.settle(expr).unwrap_or(expr);
+            self.simplified(settled).get_or_init(|| settled);
+            *self.simplified(expr).get_or_init(|| settled)
+        })
     }
 
     /// The map with each result simplified.

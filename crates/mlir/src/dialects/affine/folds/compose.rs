@@ -164,42 +164,65 @@ pub fn tidy(user: OpRef<'_>, applied: &Application) -> Application {
     sound.next().unwrap_or_else(|| applied.clone())
 }
 
-fn renumber(user: OpRef<'_>, old: &Application, folds_constants: bool) -> Application {
-    let (table, dims) = (&user.context.affine, old.dims.len());
-    let mut is_used: SmallVec<[bool; 16]> = smallvec![false; dims + old.symbols.len()];
-    for &expr in &old.exprs {
-        table.for_each_variable(expr, |variable| is_used[variable.input_index(dims as u32)] = true);
-    }
-    let used = old.operands().enumerate().filter(|&(index, _)| is_used[index]);
-    let mut placed: SmallVec<[(usize, Value, bool); 8]> = used
-        .map(|(index, value)| match Roles::glance(user, value) {
-            Role::Neither => (index, value, index < dims),
-            role => (index, value, role == Role::Dim),
-        })
-        .collect();
-    let constant = |value| user.context.constant_i64(user.body, value).filter(|_| folds_constants);
-    // An operand that changes sides goes after those that were there.
-    let moves = |&(index, _, is_dim): &(usize, Value, bool)| is_dim != (index < dims);
-    placed.sort_by_key(moves);
+/// An operand that some expression uses.
+#[derive(Clone, Copy)]
+struct Operand {
+    index: usize,
+    value: Value,
+    was_dim: bool,
+    is_dim: bool,
+}
 
+fn used_operands(user: OpRef<'_>, applied: &Application) -> SmallVec<[Operand; 8]> {
+    let dims = applied.dims.len();
+    let mut is_used: SmallVec<[bool; 16]> = smallvec![false; dims + applied.symbols.len()];
+    for &expr in &applied.exprs {
+        user.context
+            .affine
+            .for_each_variable(expr, |variable| is_used[variable.input_index(dims as u32)] = true);
+    }
+    let describe = |(index, value)| {
+        let (was_dim, role) = (index < dims, Roles::glance(user, value));
+        Operand {
+            index,
+            value,
+            was_dim,
+            is_dim: role == Role::Dim || (role == Role::Neither && was_dim),
+        }
+    };
+    applied.operands().enumerate().filter(|&(index, _)| is_used[index]).map(describe).collect()
+}
+
+fn renumber(user: OpRef<'_>, old: &Application, folds_constants: bool) -> Application {
+    let (table, count) = (&user.context.affine, old.dims.len() + old.symbols.len());
+    let constant = |value| user.context.constant_i64(user.body, value).filter(|_| folds_constants);
+    let mut used = used_operands(user, old);
+    // Most maps are tidy and short, and can be seen to be without building anything.
+    let stays = |it: &Operand| {
+        let is_first = used[..it.index].iter().all(|earlier| earlier.value != it.value);
+        it.is_dim == it.was_dim && is_first && constant(it.value).is_none()
+    };
+    if used.len() == count && !used.spilled() && used.iter().all(stays) {
+        return old.clone();
+    }
+    // An operand that changes sides goes after those that were there.
+    used.sort_by_key(|it| it.is_dim != it.was_dim);
     let (mut new, mut variables) = (Application::default(), FxHashMap::default());
-    let mut replacements: SmallVec<[Option<AffineExpr>; 8]> = smallvec![None; is_used.len()];
-    for (index, value, is_dim) in placed {
-        replacements[index] =
-            Some(*variables.entry((value, is_dim)).or_insert_with(|| match constant(value) {
-                Some(number) => table.constant(number),
-                None => table.variable(if is_dim {
-                    new.push_dim(value)
-                } else {
-                    new.push_symbol(value)
-                }),
-            }));
+    let mut replacements: SmallVec<[Option<AffineExpr>; 8]> = smallvec![None; count];
+    for Operand { index, value, is_dim, .. } in used {
+        let make = || match constant(value) {
+            Some(number) => table.constant(number),
+            None if is_dim => table.variable(new.push_dim(value)),
+            None => table.variable(new.push_symbol(value)),
+        };
+        replacements[index] = Some(*variables.entry((value, is_dim)).or_insert_with(make));
     }
     if (&new.dims, &new.symbols) == (&old.dims, &old.symbols) {
         return old.clone();
     }
+    let dims = old.dims.len() as u32;
     let replacement =
-        |variable: Variable| replacements[variable.input_index(dims as u32)].expect("it is used");
+        |variable: Variable| replacements[variable.input_index(dims)].expect("it is used");
     new.exprs = old.exprs.iter().map(|&expr| table.substitute(expr, replacement)).collect();
     new
 }

@@ -6,7 +6,7 @@ use super::compose::normalize;
 use super::counters::simplify_divisions;
 use super::{index_constant, results, update};
 use crate::affine::NoValue;
-use crate::dialects::affine::{Application, MapPlace};
+use crate::dialects::affine::Application;
 use crate::dialects::{MemRefOp, ub};
 use crate::fold::{Folded, Site};
 use crate::model::AttrData;
@@ -32,17 +32,6 @@ pub fn normalize_map(site: &mut Site<'_>) -> Option<Change> {
         new
     })?;
     Some(Change::Updated)
-}
-
-/// `load (cast m)[i] --> load m[i]`, if `m` has a rank.
-pub fn access_cast_source(site: &mut Site<'_>) -> Option<Folded> {
-    let (index, source) = MapPlace::all(site.view()).iter().find_map(|place| {
-        let index = place.operands.start - 1;
-        let source = site.producer(site.operand(index), MemRefOp::Cast)?.operand(0);
-        site.context.shape(site.body.ty(source)).map(|_| (index, source))
-    })?;
-    site.body.set_operand(site.op, index, source);
-    Some(Folded::Updated)
 }
 
 /// `load (get_global @table)[1] --> element 1`, if the table is constant and has that element.

@@ -10,19 +10,14 @@ mod maps;
 pub use self::compose::folded_apply;
 use super::{Affine, Application, MAP, MapPlace};
 use crate::dialects::OpKind;
+use crate::dialects::memref::folds::access_through_cast;
 use crate::fold::{Fold, Folded, Known, Pattern, Site, on};
 use foldwright_ir::Type;
 
 pub(crate) static FOLDS: &[Fold] = &[
     on!(maps::evaluate_apply, Affine::Apply),
-    on!(
-        maps::access_cast_source,
-        Affine::Load,
-        Affine::Store,
-        Affine::Prefetch,
-        Affine::DmaStart,
-        Affine::DmaWait
-    ),
+    on!(access_through_cast, Affine::Load, Affine::Store, Affine::Prefetch),
+    on!(access_through_cast, Affine::DmaStart, Affine::DmaWait),
     on!(maps::load_constant_global, Affine::Load),
     on!(extrema::evaluate_extremum, Affine::Min, Affine::Max),
     on!(control::skip_idle_loop, Affine::For),

@@ -4,6 +4,7 @@ use foldwright_ir::Value;
 
 use super::super::{MemRefOp, are_cast_compatible, strides_of};
 use super::memref_of;
+use crate::dialects::{Affine, OpKind};
 use crate::fold::{Change, Folded, Site};
 use crate::model::DYNAMIC;
 
@@ -44,8 +45,11 @@ fn bypass(
 }
 
 /// `load(cast(m))` --> `load(m)`, but a memref that is stored keeps its type
-pub(super) fn access_through_cast(site: &mut Site<'_>) -> Option<Folded> {
-    let first = usize::from(site.view().kind() == MemRefOp::Store);
+pub(crate) fn access_through_cast(site: &mut Site<'_>) -> Option<Folded> {
+    let first = usize::from(matches!(
+        site.view().kind(),
+        OpKind::MemRefOp(MemRefOp::Store) | OpKind::Affine(Affine::Store)
+    ));
     bypass(site, first, ranked_source)
 }
 

@@ -6,6 +6,7 @@ mod queries;
 mod reshapes;
 mod slices;
 
+pub(crate) use self::casts::access_through_cast;
 use foldwright_ir::{Type, Value};
 use smallvec::SmallVec;
 
