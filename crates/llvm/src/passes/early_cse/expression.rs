@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use foldwright_ir::{Block, Body, Detail, DomTree, Op, Opcode, Predicate, Type, Value};
-use foldwright_num::IntPredicate;
+use foldwright_num::{Int, IntPredicate};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
@@ -35,7 +35,7 @@ impl<'a> Form<'a> {
                 Self::Compare(predicate, pair)
             }
             (_, &[condition, yes, no]) if opcode == Opcode::Select => {
-                Self::select(body, condition, yes, no)
+                Self::select(scope, body, condition, yes, no)
             }
             (_, [left, right, rest @ ..]) if opcode.is_commutative() => {
                 Self::Commuted { opcode, pair: ordered(*left, *right), rest }
@@ -53,10 +53,10 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn select(body: &Body, mut condition: Value, yes: Value, no: Value) -> Self {
+    fn select(scope: Scope<'_>, body: &Body, mut condition: Value, yes: Value, no: Value) -> Self {
         let mut arms = [yes, no];
         if let Some(not) = body.defined_by(condition, Opcode::Xor)
-            && body.operand(not, 1) == Value::TRUE
+            && scope.splat_int(body.operand(not, 1)).is_some_and(Int::is_one)
         {
             (condition, arms) = (body.operand(not, 0), [no, yes]);
         }

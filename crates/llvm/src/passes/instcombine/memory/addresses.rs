@@ -254,7 +254,7 @@ pub(super) fn step_per_summand(
     let is_extension = body.opcode(index) == Opcode::SExt
         || body.opcode(index) == Opcode::ZExt && body.flags(index).contains(Flags::NNEG);
     let sum = if is_extension { body.defining_op(body.operand(index, 0))? } else { index };
-    let wraps = sum_flags(body, sum)?;
+    let wraps = sum_flags(body, sum).filter(|_| body.has_one_use(body.result(sum)))?;
     let summands = body.leading_operands::<2>(sum);
     if is_extension && !(wraps.contains(Flags::NSW) && scope.context.as_int(summands[1]).is_some())
     {
