@@ -50,6 +50,10 @@ library! {
     Abs "ii" "abs";
     Bcmp "ippz" "bcmp";
     Calloc "pzz" "calloc";
+    CheckedMemcpy "pppzz" "__memcpy_chk";
+    CheckedMemmove "pppzz" "__memmove_chk";
+    CheckedMemset "ppizz" "__memset_chk";
+    CheckedStrcpy "pppz" "__strcpy_chk";
     Delete "vp" "_ZdlPv" "_ZdaPv";
     DeleteSized "vpz" "_ZdlPvm" "_ZdaPvm" "_ZdlPvj" "_ZdaPvj";
     Fprintf "ipp." "fprintf";
@@ -113,7 +117,7 @@ impl<'m> Scope<'m> {
     #[inline]
     fn external_name(&self, body: &Body, call: Op) -> Option<&'m str> {
         /// No library function that we know has a longer name.
-        const LONGEST_NAME: usize = 10;
+        const LONGEST_NAME: usize = 13;
         let callee = self.module.callee(body, call).filter(|it| it.name.len() <= LONGEST_NAME)?;
         let is_plain = body.call_site(call)?.convention == 0 && !callee.linkage.is_local();
         std::str::from_utf8(&callee.name).ok().filter(|_| is_plain)

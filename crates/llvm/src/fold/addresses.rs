@@ -1,6 +1,6 @@
 //! Addresses, their differences and their comparisons, where the result is a value that exists.
 
-use foldwright_ir::{Body, ConstantExpr, Flags, NewOp, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, ConstantExpr, Detail, Flags, NewOp, Op, Opcode, Type, Value};
 use foldwright_num::{Int, IntPredicate};
 use foldwright_rewrite::Facts;
 
@@ -166,7 +166,7 @@ impl Scope<'_> {
         if one.base == other.base {
             let is_ordered =
                 predicate.is_unsigned() && (one.flags & other.flags).contains(Flags::INBOUNDS);
-            return (predicate.is_equality() || is_ordered)
+            return (predicate.is_equality() || is_ordered || one.offset == other.offset)
                 .then(|| predicate.accepts(one.offset.cmp(&other.offset)));
         }
         let are_apart = predicate.is_equality()
@@ -225,6 +225,9 @@ impl Scope<'_> {
             }
             (Add | Sub | Xor, &[left, right]) => {
                 self.module.constant_binary(new.opcode, Flags::empty(), left, right)
+            }
+            (Opcode::Gep, operands) if let Detail::Gep(indexed) = new.detail => {
+                return self.module.constant_gep(indexed, new.flags, operands, None);
             }
             _ => return None,
         };

@@ -111,13 +111,17 @@ fn has_room_on_edges(body: &Body, phi: Op) -> bool {
     })
 }
 
-/// The place of a `getelementptr`'s one varying index, if that is a select of two constants.
+/// The place of a `getelementptr`'s one varying index, if that is a choice among constants.
 pub(super) fn chosen_index(scope: Scope<'_>, body: &Body, gep: Op) -> Option<usize> {
     let mut varying =
         (1..body.operands(gep).len()).filter(|&it| !body.operand(gep, it).is_constant());
     let place = varying.next().filter(|_| varying.next().is_none())?;
-    let select = body.defined_by(body.operand(gep, place), Opcode::Select)?;
-    candidates(body, select).iter().all(|&it| scope.context.as_int(it).is_some()).then_some(place)
+    let choice = body.defining_op(body.operand(gep, place)).filter(|&it| is_choice(body, it))?;
+    let has_room = body.opcode(choice) == Opcode::Select
+        || body.defined_by(body.operand(gep, 0), Opcode::Alloca).is_some()
+            && has_room_on_edges(body, choice);
+    let indices = Some(candidates(body, choice)).filter(|it| it.len() <= MOST_CANDIDATES)?;
+    (has_room && indices.iter().all(|&it| scope.context.as_int(it).is_some())).then_some(place)
 }
 
 impl Splitter<'_, '_> {
@@ -138,7 +142,8 @@ impl Splitter<'_, '_> {
         let mut operands = self.body.operands(op).to_vec();
         self.distribute(choice, op, |builder, candidate| {
             operands[place] = candidate;
-            builder.copy(op, &operands)
+            let new = NewOp::new(Opcode::Gep, &operands).detail(builder.body.detail(op));
+            builder.value(new.flags(builder.body.flags(op)), builder.body.result_type(op))
         });
     }
 
@@ -147,13 +152,13 @@ impl Splitter<'_, '_> {
         &mut self,
         choice: Op,
         user: Op,
-        mut make: impl FnMut(&mut Builder<'_>, Value) -> Op,
+        mut make: impl FnMut(&mut Builder<'_>, Value) -> Value,
     ) {
         let mut operands = self.body.operands(choice).to_vec();
         let is_phi = self.body.opcode(choice) == Opcode::Phi;
         self.work.spend(operands.len() as u64);
         // A phi takes one value on all the edges from a block.
-        let mut made: FxHashMap<(Op, Value), Op> = FxHashMap::default();
+        let mut made: FxHashMap<(Op, Value), Value> = FxHashMap::default();
         for (index, candidate) in operands.iter_mut().enumerate().skip(usize::from(!is_phi)) {
             self.revisit(*candidate);
             let place = if is_phi {
@@ -162,9 +167,8 @@ impl Splitter<'_, '_> {
                 user
             };
             let mut builder = Builder::before(self.scope, self.body, place);
-            let op =
+            *candidate =
                 *made.entry((place, *candidate)).or_insert_with(|| make(&mut builder, *candidate));
-            *candidate = self.body.result(op);
         }
         let new = self.body.create_like(choice, &operands);
         self.body.set_type(self.body.result(new), self.body.result_type(user));
@@ -268,7 +272,7 @@ impl Splitter<'_, '_> {
             self.distribute(choice, user, |builder, pointer| {
                 let load = builder.copy(user, &[pointer]);
                 scope.retain_attachments(builder.body, load, |kind| kind == AttachmentKind::Tbaa);
-                load
+                builder.body.result(load)
             });
         }
     }

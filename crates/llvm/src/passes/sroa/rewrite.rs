@@ -177,6 +177,9 @@ impl Splitter<'_, '_> {
         } else if is_choice {
             self.shared_address(piece, ty)
         } else {
+            // A call's signature, and what a volatile access means, depend on the address space.
+            let is_free = self.body.access(user).is_some_and(|it| !it.volatile);
+            let ty = if is_free { self.body.ty(piece.part.slot) } else { ty };
             piece.address(&mut Builder::before(scope, self.body, user), ty)
         };
         self.body.set_operand(user, place.index, pointer);

@@ -92,11 +92,19 @@ impl Chooser<'_> {
         let (context, bytes) = (self.scope.context, self.partition.bytes());
         let as_vector = self.vector_storage();
         let as_bits = |ty| self.suits_bits(ty).then_some((ty, Parts::Bits));
+        // An integer with spare bits suits only accesses of its own type.
+        let suits_others = |&ty: &Type| {
+            !ty.is_int()
+                || is_whole_bytes(ty)
+                || self.partition.slices.iter().all(|it| self.moves_whole(it, ty))
+        };
         let exact_types = || self.exact_slices().filter_map(|slice| self.share_type(slice));
-        if let Some(ty) = exact_types().next().filter(|&ty| exact_types().all(|it| it == ty)) {
+        if let Some(ty) =
+            exact_types().next().filter(|&ty| exact_types().all(|it| it == ty)).filter(suits_others)
+        {
             return as_vector.or_else(|| as_bits(ty)).unwrap_or((ty, Parts::Addressed));
         }
-        let widest = exact_types().filter(|ty| ty.is_int()).max_by_key(|ty| ty.int_width());
+        let widest = exact_types().filter(|&ty| is_whole_bytes(ty)).max_by_key(|ty| ty.int_width());
         let register = integer_of(bytes).filter(|_| self.is_register_sized(bytes));
         let declared = match self.body.detail(slot) {
             Detail::Alloca { allocated, .. } => self.part_of(allocated),

@@ -56,7 +56,8 @@ impl Stride {
         if self.bytes == 1 { self.index } else { builder(scope, editor).value(product, ty) }
     }
 
-    fn build(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
+    /// Builds the step.
+    pub fn build(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
         let (operands, ty) = ([self.base, self.index], editor.body.ty(self.base));
         let new = NewOp::new(Opcode::Gep, &operands).detail(Detail::Gep(self.element));
         builder(scope, editor).value(new.flags(self.flags), ty)
@@ -125,6 +126,9 @@ pub(super) fn index_at_index_width(
     let ty = scope.context.with_scalar(body.ty(index), Type::int(width));
     let operands = [index];
     let cast = match width_of(index) < Some(width) {
+        true if gep.flags.contains(Flags::NUSW | Flags::NUW) => {
+            NewOp::new(Opcode::ZExt, &operands).flags(Flags::NNEG)
+        }
         true => NewOp::new(Opcode::SExt, &operands),
         false => NewOp::new(Opcode::Trunc, &operands)
             .flags(Stride::in_bytes(gep.base, index, gep.flags).wrap_flags()),

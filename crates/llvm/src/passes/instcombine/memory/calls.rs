@@ -1,6 +1,6 @@
 //! What a call can be told of its pointer arguments, and `llvm.objectsize`.
 
-use foldwright_ir::{Body, Op, Use, Value};
+use foldwright_ir::{Body, CallSite, Detail, Op, Use, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor};
 
@@ -31,6 +31,26 @@ pub(super) fn annotate_arguments(
             );
         }
     }
+    Some(Change::Updated)
+}
+
+/// `call @malloc(8) --> call dereferenceable_or_null(8) @malloc(8)`
+pub(super) fn annotate_allocation(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    call: Op,
+) -> Option<Change> {
+    let body = &mut *editor.body;
+    let result = body.first_result(call).filter(|&it| body.ty(it).is_pointer())?;
+    let (bytes, site) =
+        (scope.object_size(body, result).filter(|&it| it > 0)?, body.call_site(call)?);
+    let kind = match scope.value_attribute(body, result, AttributeKind::NonNull) {
+        Some(_) => AttributeKind::Dereferenceable,
+        None => AttributeKind::DereferenceableOrNull,
+    };
+    let attributes =
+        scope.module.with_attribute(site.attributes, Slot::Result, Attribute::Number(kind, bytes));
+    body.set_detail(call, Detail::Call(CallSite { attributes, ..site }));
     Some(Change::Updated)
 }
 

@@ -116,6 +116,12 @@ impl<'a> LibraryCall<'a, '_, '_> {
             Library::Memmove => {
                 Some(self.bulk(Opcode::MemMove, self.arguments[1], self.arguments[2]))
             }
+            Library::CheckedMemcpy => self.fold_checked(Library::Memcpy, self.number(2)),
+            Library::CheckedMemmove => self.fold_checked(Library::Memmove, self.number(2)),
+            Library::CheckedMemset => self.fold_checked(Library::Memset, self.number(2)),
+            Library::CheckedStrcpy => {
+                self.fold_checked(Library::Strcpy, self.string(1).map(|it| it.len() as u64 + 1))
+            }
             Library::Mempcpy => {
                 self.bulk(Opcode::MemCpy, self.arguments[1], self.arguments[2]);
                 Some(self.advanced(first, self.arguments[2]))
@@ -129,6 +135,14 @@ impl<'a> LibraryCall<'a, '_, '_> {
             }
             _ => self.fold_strings(function),
         }
+    }
+
+    /// `__memcpy_chk(p, q, 4, 8) --> memcpy(p, q, 4)`, if the check of `written` bytes cannot fail
+    fn fold_checked(&mut self, unchecked: Library, written: Option<u64>) -> Option<Value> {
+        let room = self.scope.context.as_int(*self.arguments.last()?)?;
+        let fits =
+            room.is_all_ones() || written.zip(room.to_u64()).is_some_and(|(it, room)| it <= room);
+        fits.then(|| self.fold(unchecked))?
     }
 
     /// Notes which arguments a call that stays is sure to read.

@@ -20,16 +20,25 @@ enum Contents {
     Loaded(Op),
 }
 
+/// Whether two pointers are one value, or are computed in the same way from the same values.
+pub(super) fn is_same_address(body: &Body, one: Value, other: Value) -> bool {
+    let steps = body.defined_by(one, Opcode::Gep).zip(body.defined_by(other, Opcode::Gep));
+    one == other
+        || steps.is_some_and(|(one, other)| {
+            body.operands(one) == body.operands(other) && body.detail(one) == body.detail(other)
+        })
+}
+
 /// What a load would read just after `earlier`, perhaps as another type of the same size.
 fn contents_after(scope: Scope<'_>, body: &Body, earlier: Op, load: Op) -> Option<Contents> {
     let (pointer, ty) = (body.operand(load, 0), body.result_type(load));
     let is_atomic = |op| body.access(op).is_some_and(|it| it.ordering != Ordering::NotAtomic);
     let contents = match (body.opcode(earlier), body.operands(earlier)) {
-        (Opcode::Load, &[address]) if address == pointer => {
+        (Opcode::Load, &[address]) if is_same_address(body, address, pointer) => {
             is_convertible(scope, body.result_type(earlier), ty)
                 .then_some(Contents::Loaded(earlier))?
         }
-        (Opcode::Store, &[value, address]) if address == pointer => {
+        (Opcode::Store, &[value, address]) if is_same_address(body, address, pointer) => {
             let read = value.is_constant().then(|| scope.read_constant(value, 0, ty)).flatten();
             Contents::Value(read.or(is_convertible(scope, body.ty(value), ty).then_some(value))?)
         }
@@ -156,8 +165,7 @@ pub(super) fn unpack_aggregate(
     })
 }
 
-/// `load(select(c, p, q)) --> select(c, load p, load q)` if both can be read, and
-/// `load(select(c, p, null)) --> load p`
+/// `load(select(c, p, q)) --> select(c, load p, load q)` if both can be read
 pub(super) fn load_each_choice(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
@@ -168,10 +176,6 @@ pub(super) fn load_each_choice(
     let select = body.defined_by(pointer, Opcode::Select)?;
     let access = body.access(load).filter(|access| access.is_unordered())?;
     let [condition, arms @ ..] = body.leading_operands::<3>(select);
-    if let Some(side) = arms.iter().position(|&arm| points_nowhere(scope, body, arm)) {
-        editor.body.set_operand(load, 0, arms[1 - side]);
-        return Some(Change::Updated);
-    }
     let is_safe = |&arm: &Value| scope.is_safe_to_load(body, arm, ty, access.alignment, load);
     (body.has_one_use(pointer) && arms.iter().all(is_safe)).then(|| {
         let [yes, no] = arms.map(|arm| {

@@ -5,12 +5,14 @@ mod aggregates;
 mod allocations;
 mod bulk;
 mod calls;
+mod choices;
 mod library;
 mod loads;
 mod output;
 mod pointers;
 mod stores;
 mod strings;
+mod tables;
 
 use foldwright_ir::Opcode;
 use foldwright_rewrite::Editor;
@@ -31,6 +33,10 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(addresses::scale_into_index, Gep),
     fold!(addresses::step_per_summand, Gep),
     fold!(addresses::infer_address_flags, Gep),
+    fold!(choices::step_from_each_constant, Gep),
+    fold!(choices::step_after_select, Select),
+    fold!(choices::access_only_valid_choice, Load | Store),
+    fold!(tables::test_table_index, ICmp),
     fold!(pointers::compare_offsets, ICmp),
     fold!(pointers::compare_bases, ICmp),
     fold!(pointers::compare_before_pointer_cast, ICmp),
@@ -61,6 +67,7 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(allocations::erase_empty_lifetime, LifetimeEnd),
     fold!(library::library_call, Call),
     fold!(library::math_as_intrinsic, Call),
+    fold!(calls::annotate_allocation, Call | Invoke),
     fold!(calls::known_object_size, Call),
     fold!(
         calls::annotate_arguments,

@@ -151,9 +151,19 @@ pub(super) fn subtract_offsets(
     let paths = paths_from_common_base(scope, editor.body, pointers)?;
     let in_one_object = (flags_of(&paths[0]) & flags_of(&paths[1])).contains(Flags::INBOUNDS);
     let flags = if in_one_object { Flags::NSW } else { Flags::empty() };
-    let [left, right] = paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
-    let distance =
-        if paths[1].is_empty() { left } else { editor.binary(Opcode::Sub, flags, left, right) };
+    let distance = match (&*paths[0], &*paths[1]) {
+        (&[(_, left)], &[(_, right)]) if left.bytes == right.bytes && left.bytes > 0 => {
+            let index = editor.binary(Opcode::Sub, flags, left.index, right.index);
+            let flags = if in_one_object { Flags::NUSW } else { Flags::empty() };
+            Stride { index, flags, ..left }.offset(scope, editor)
+        }
+        (_, []) => offset_of(scope, editor, &paths[0], pointers[0]),
+        _ => {
+            let [left, right] =
+                paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
+            editor.binary(Opcode::Sub, flags, left, right)
+        }
+    };
     Some(Change::Replace(editor.resize(distance, editor.body.result_type(op), true)))
 }
 

@@ -3,7 +3,7 @@
 use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Position};
 use foldwright_rewrite::{Change, Editor};
 
-use super::loads::{MOST_SCANNED, may_retype, points_nowhere};
+use super::loads::{MOST_SCANNED, is_same_address, may_retype, points_nowhere};
 use crate::Scope;
 use crate::analysis::Span;
 
@@ -32,7 +32,9 @@ pub(super) fn erase_needless_store(
 /// Whether a store writes what was loaded from its address, which nothing has changed since.
 fn writes_back(scope: Scope<'_>, body: &Body, store: Op) -> bool {
     let [value, pointer] = body.leading_operands(store);
-    let load = body.defined_by(value, Opcode::Load).filter(|&it| body.operand(it, 0) == pointer);
+    let load = body
+        .defined_by(value, Opcode::Load)
+        .filter(|&it| is_same_address(body, body.operand(it, 0), pointer));
     let span = Span { bytes: scope.module.store_size(body.ty(value)), ..Span::around(pointer) };
     let is_harmless = |&op: &Op| Some(op) == load || !scope.may_modify(body, op, span);
     load.is_some_and(|load| {
@@ -56,7 +58,7 @@ pub(super) fn erase_overwritten_store(
         .accessed(body, store)
         .filter(|_| body.access(store).is_some_and(|it| it.is_unordered()))?;
     let is_covered = |&op: &Op| {
-        body.opcode(op) == Opcode::Store && body.operand(op, 1) == pointer && {
+        body.opcode(op) == Opcode::Store && is_same_address(body, body.operand(op, 1), pointer) && {
             let sizes = [body.ty(body.operand(op, 0)), ty].map(|it| scope.module.store_size(it));
             sizes[0].is_some() && sizes[0] <= sizes[1]
         }
