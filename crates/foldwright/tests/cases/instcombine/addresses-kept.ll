@@ -38,3 +38,19 @@ define ptr @other_provenance(ptr %p, ptr %q) {
   %r = getelementptr i8, ptr %p, i64 %d
   ret ptr %r
 }
+
+define ptr @different_strides(i1 %c, ptr %p, i64 %i, i64 %j) {
+  %a = getelementptr i32, ptr %p, i64 %i
+  %b = getelementptr i16, ptr %p, i64 %j
+  %r = select i1 %c, ptr %a, ptr %b
+  ret ptr %r
+}
+
+; Function Attrs: null_pointer_is_valid
+define void @null_is_memory(i1 %c, ptr %p) #0 {
+  %q = select i1 %c, ptr null, ptr %p
+  store i32 1, ptr %q, align 4
+  ret void
+}
+
+attributes #0 = { null_pointer_is_valid }

@@ -132,3 +132,55 @@ define i32 @narrow_cast(i64 %x, i64 %y) {
   %n = ptrtoint ptr %q to i32
   ret i32 %n
 }
+
+; CHECK-LABEL: @distance_of_elements(
+; CHECK-NEXT:   %1 = sub nsw i64 %i, %j
+; CHECK-NEXT:   %d = shl nsw i64 %1, 2
+; CHECK-NEXT:   ret i64 %d
+define i64 @distance_of_elements(ptr %p, i64 %i, i64 %j) {
+  %a = getelementptr inbounds i32, ptr %p, i64 %i
+  %b = getelementptr inbounds i32, ptr %p, i64 %j
+  %far = ptrtoint ptr %a to i64
+  %near = ptrtoint ptr %b to i64
+  %d = sub i64 %far, %near
+  ret i64 %d
+}
+
+; CHECK-LABEL: @optional_step(
+; CHECK-NEXT:   %1 = select i1 %c, i64 0, i64 %i
+; CHECK-NEXT:   %r = getelementptr inbounds i32, ptr %p, i64 %1
+; CHECK-NEXT:   ret ptr %r
+define ptr @optional_step(i1 %c, ptr %p, i64 %i) {
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  %r = select i1 %c, ptr %p, ptr %q
+  ret ptr %r
+}
+
+; CHECK-LABEL: @same_step_from_either(
+; CHECK-NEXT:   %1 = select i1 %c, ptr %p, ptr %q
+; CHECK-NEXT:   %r = getelementptr i32, ptr %1, i64 %i
+; CHECK-NEXT:   ret ptr %r
+define ptr @same_step_from_either(i1 %c, ptr %p, ptr %q, i64 %i) {
+  %a = getelementptr inbounds i32, ptr %p, i64 %i
+  %b = getelementptr i32, ptr %q, i64 %i
+  %r = select i1 %c, ptr %a, ptr %b
+  ret ptr %r
+}
+
+; CHECK-LABEL: @step_from_constants(
+; CHECK-NEXT:   %q = select i1 %c, ptr getelementptr inbounds nuw (i8, ptr @table, i64 4), ptr getelementptr inbounds nuw (i8, ptr @other, i64 4)
+; CHECK-NEXT:   ret ptr %q
+define ptr @step_from_constants(i1 %c) {
+  %p = select i1 %c, ptr @table, ptr @other
+  %q = getelementptr i8, ptr %p, i64 4
+  ret ptr %q
+}
+
+; CHECK-LABEL: @null_is_not_chosen(
+; CHECK-NEXT:   store i32 1, ptr %p, align 4
+; CHECK-NEXT:   ret void
+define void @null_is_not_chosen(i1 %c, ptr %p) {
+  %q = select i1 %c, ptr null, ptr %p
+  store i32 1, ptr %q
+  ret void
+}

@@ -51,8 +51,8 @@ define i32 @against_empty(ptr %s) {
 
 ; CHECK-LABEL: @equal_words(
 ; CHECK-NEXT:   %1 = load i32, ptr %p, align 4
-; CHECK-NEXT:   %c = icmp eq i32 %1, 1685221239
-; CHECK-NEXT:   ret i1 %c
+; CHECK-NEXT:   %2 = icmp eq i32 %1, 1685221239
+; CHECK-NEXT:   ret i1 %2
 define i1 @equal_words(ptr align 4 %p) {
   %order = call i32 @memcmp(ptr %p, ptr @word, i64 4)
   %c = icmp eq i32 %order, 0
@@ -95,4 +95,29 @@ define void @output(ptr %file, ptr %s) {
   %b = call i32 (ptr, ptr, ...) @fprintf(ptr %file, ptr @word)
   %c = call i32 (ptr, ...) @printf(ptr @empty)
   ret void
+}
+
+declare ptr @__memcpy_chk(ptr, ptr, i64, i64)
+declare ptr @allocate(i64) allocsize(0)
+
+; Only the check that may fail stays.
+; CHECK-LABEL: @checked(
+; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(24) %p, ptr noundef nonnull align 1 dereferenceable(24) %q, i64 24, i1 false)
+; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr align 1 %p, ptr align 1 %q, i64 %n, i1 false)
+; CHECK-NEXT:   %overflows = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 25, i64 24)
+; CHECK-NEXT:   %new = call dereferenceable_or_null(16) ptr @allocate(i64 16)
+; CHECK-NEXT:   ret ptr %new
+define ptr @checked(ptr %p, ptr %q, i64 %n) {
+  %fits = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 24, i64 24)
+  %unknown = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 %n, i64 -1)
+  %overflows = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 25, i64 24)
+  %new = call ptr @allocate(i64 16)
+  ret ptr %new
+}
+
+; CHECK-LABEL: @is_constant(
+; CHECK-NEXT:   ret i1 true
+define i1 @is_constant() {
+  %c = call i1 @llvm.is.constant.i32(i32 3)
+  ret i1 %c
 }

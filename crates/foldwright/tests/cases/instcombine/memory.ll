@@ -153,8 +153,8 @@ join:
 ; CHECK: arm:
 ; CHECK-NEXT:   br label %join
 ; CHECK: join:
-; CHECK-NEXT:   %whole = phi { ptr, i32 } [ %a, %entry ], [ %b, %arm ]
-; CHECK-NEXT:   ret { ptr, i32 } %whole
+; CHECK-NEXT:   %first.in = phi { ptr, i32 } [ %a, %entry ], [ %b, %arm ]
+; CHECK-NEXT:   ret { ptr, i32 } %first.in
 define { ptr, i32 } @rebuilt(i1 %c, { ptr, i32 } %a, { ptr, i32 } %b) {
 entry:
   %a0 = extractvalue { ptr, i32 } %a, 0

@@ -98,3 +98,33 @@ define i32 @store(i1 %c, ptr %other) {
   %v = load i32, ptr %a
   ret i32 %v
 }
+
+; MODIFY-LABEL: @chosen_index(
+; MODIFY-NEXT: entry:
+; MODIFY-NEXT:   br i1 %c, label %arm, label %join
+; MODIFY: arm:
+; MODIFY-NEXT:   br label %join
+; MODIFY: join:
+; MODIFY-NEXT:   %v = phi i32 [ 5, %entry ], [ 6, %arm ]
+; MODIFY-NEXT:   ret i32 %v
+; PRESERVE-LABEL: @chosen_index(
+; PRESERVE-NEXT: entry:
+; PRESERVE-NEXT:   br i1 %c, label %arm, label %join
+; PRESERVE: arm:
+; PRESERVE-NEXT:   br label %join
+; PRESERVE: join:
+; PRESERVE-NEXT:   %v = phi i32 [ 5, %entry ], [ 6, %arm ]
+; PRESERVE-NEXT:   ret i32 %v
+define i32 @chosen_index(i1 %c) {
+entry:
+  %a = alloca [2 x i32]
+  store [2 x i32] [i32 5, i32 6], ptr %a
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %index = phi i64 [ 0, %entry ], [ 1, %arm ]
+  %p = getelementptr i32, ptr %a, i64 %index
+  %v = load i32, ptr %p
+  ret i32 %v
+}

@@ -107,6 +107,21 @@ define float @copy_as_integer(ptr %from) {
   ret float %v
 }
 
+; The last slot is ready for promotion when the split of the first cuts its load in two.
+; CHECK-LABEL: @split_reaches_back(
+; CHECK-NEXT:   %1 = trunc i64 %pair to i32
+; CHECK-NEXT:   %2 = lshr i64 %pair, 32
+; CHECK-NEXT:   %3 = trunc i64 %2 to i32
+; CHECK-NEXT:   ret i32 %1
+define i32 @split_reaches_back(i64 %pair) {
+  %fields = alloca [3 x i32]
+  %passed = alloca { i64, i32 }
+  store i64 %pair, ptr %passed
+  call void @llvm.memcpy.p0.p0.i64(ptr %fields, ptr %passed, i64 12, i1 false)
+  %v = load i32, ptr %fields
+  ret i32 %v
+}
+
 ; Only the volatile field stays in memory, with the alignment that it can have.
 ; CHECK-LABEL: @volatile_field(
 ; CHECK-NEXT:   %s.sroa.1 = alloca i32, align 4
@@ -147,8 +162,8 @@ define i32 @lent(i32 %x) {
 
 ; A slot of the type is as large as the old one, and is not split again and again.
 ; CHECK-LABEL: @odd_width(
-; CHECK-NEXT:   %s.sroa.0 = alloca i23, align 4
-; CHECK-NEXT:   store i23 %x, ptr %s.sroa.0, align 4
+; CHECK-NEXT:   %s.sroa.0 = alloca [3 x i8], align 1
+; CHECK-NEXT:   store i23 %x, ptr %s.sroa.0, align 1
 ; CHECK-NEXT:   %1 = getelementptr inbounds i8, ptr %s.sroa.0, i64 1
 ; CHECK-NEXT:   %v = load i8, ptr %1, align 1
 ; CHECK-NEXT:   ret i8 %v
