@@ -19,6 +19,7 @@ static FOLDS: &[&[Fold]] = &[
     dialects::index::folds::FOLDS,
     dialects::math::folds::FOLDS,
 
+    dialects::llvm::folds::FOLDS,
     dialects::memref::folds::FOLDS,
 
 ];

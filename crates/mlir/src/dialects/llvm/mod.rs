@@ -4,6 +4,7 @@
 mod attributes;
 mod calls;
 mod checks;
+pub(crate) mod folds;
 mod shapes;
 mod symbols;
 mod syntax;
@@ -16,7 +17,7 @@ pub use self::attributes::{
     ATOMIC_UPDATES, LINKAGE, LOOP_ANNOTATION, NO_MEMORY_EFFECTS, ORDERINGS,
 };
 use self::shapes::*;
-pub use self::symbols::{function_draft, global_draft};
+pub use self::symbols::{function_draft, global_draft, suits_function};
 pub use self::syntax::COMPUTED_INDEX;
 pub use self::types::{field_type, is_atomic, is_compatible, is_float};
 use super::cf::{self, switch};

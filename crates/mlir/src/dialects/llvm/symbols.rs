@@ -93,6 +93,11 @@ pub(super) fn print_function(printer: &mut Printer<'_>, op: OpRef<'_>) -> Print 
     signature::print_body(printer, op)
 }
 
+/// Whether a function may have this linkage.
+pub fn suits_function(linkage: &str, has_body: bool) -> bool {
+    if has_body { linkage != "common" } else { matches!(linkage, "external" | "extern_weak") }
+}
+
 fn has_body(check: &Check<'_>) -> bool {
     check.nested_body().is_some_and(|id| check.module.body(id).first_block(Region::ROOT).is_some())
 }
@@ -105,9 +110,11 @@ pub(super) fn verify_function(check: &Check<'_>) -> Verdict {
         "expects arguments and results of the LLVM dialect's types"
     );
     let linkage = check.property(LINKED.name).and_then(|attr| LINKAGE.case(context, attr));
-    ensure!(linkage != Some("common"), "cannot have 'common' linkage");
-    let is_linked = has_body(check) || matches!(linkage, Some("external" | "extern_weak"));
-    ensure!(is_linked, "needs 'external' or 'extern_weak' linkage, since it has no body");
+    let is_linked = linkage.is_some_and(|case| suits_function(case, has_body(check)));
+    ensure!(
+        is_linked,
+        "cannot have 'common' linkage, and with no body needs 'external' or 'extern_weak'"
+    );
     signature::verify(check, parameters, as_results(&result))
 }
 

@@ -2,7 +2,7 @@
 
 use foldwright_ir::{Type, Value};
 
-use super::layout::may_all_agree;
+use super::layout::{has_identity_layout, may_all_agree};
 use super::syntax::Transfer;
 use super::{ATOMIC_KINDS, MemRefOp};
 use crate::definition::Traits;
@@ -48,9 +48,10 @@ pub(super) fn same_storage(source: &MemRef, result: &MemRef) -> Verdict {
     Ok(())
 }
 
-pub(super) fn no_layouts(source: &MemRef, result: &MemRef) -> Verdict {
+pub(super) fn no_layouts(check: &Check<'_>) -> Verdict {
+    let (source, result) = ends(check);
     ensure!(
-        source.layout.is_none() && result.layout.is_none(),
+        has_identity_layout(check.context, source) && has_identity_layout(check.context, result),
         "expects the source and the result to have the identity layout"
     );
     Ok(())
@@ -90,7 +91,7 @@ pub(super) fn stack_allocation(check: &Check<'_>) -> Verdict {
 
 pub(super) fn reallocation(check: &Check<'_>) -> Verdict {
     let (source, result) = ends(check);
-    no_layouts(source, result)?;
+    no_layouts(check)?;
     same_storage(source, result)?;
     has_dynamic("sizes", result.sizes(), check.group(1))
 }

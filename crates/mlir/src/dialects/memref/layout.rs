@@ -27,6 +27,14 @@ pub fn strides_of(context: &MlirContext, memref: &MemRef) -> Option<Strides> {
     }
 }
 
+/// Whether a memref has no layout, or has `strided<[1]>`, which as a map is the identity too.
+pub fn has_identity_layout(context: &MlirContext, memref: &MemRef) -> bool {
+    let is_unit = |layout: &Strides| layout.strides[..] == [1] && layout.offset == 0;
+    memref.layout.is_none_or(
+        |layout| matches!(context.attr_data(layout), AttrData::Strided(it) if is_unit(it)),
+    )
+}
+
 /// A memref of this shape and layout, with the element and the memory space of `like`.
 pub fn strided_type(
     context: &MlirContext,
@@ -67,7 +75,7 @@ pub fn is_contiguous(context: &MlirContext, memref: &MemRef) -> bool {
     let (sizes, dense) = (memref.sizes(), Strides::row_major(memref.sizes()));
     let leading_ones = sizes.iter().take_while(|&&size| size == 1).count();
     let is_static = sizes.iter().all(|&size| size > 0) && !dense.strides.contains(&DYNAMIC);
-    memref.layout.is_none()
+    has_identity_layout(context, memref)
         || (is_static && layout.strides[leading_ones..] == dense.strides[leading_ones..])
 }
 
@@ -206,7 +214,7 @@ pub fn collapsed_type(
 ) -> Option<Type> {
     let (sizes, layout) = (source.sizes(), strides_of(context, source)?);
     let shape: Shape = groups.iter().map(|group| collapsed_size(&sizes[group.clone()])).collect();
-    if source.layout.is_none() {
+    if has_identity_layout(context, source) {
         return Some(strided_type(context, source, &shape, None));
     }
     let strides = groups
@@ -237,8 +245,7 @@ pub fn expanded_type(
     groups: &[Range<usize>],
 ) -> Option<Type> {
     let layout = strides_of(context, source)?;
-    // As a map, `strided<[1]>` is the identity too.
-    let is_identity = source.layout.is_none() || (layout.strides[..] == [1] && layout.offset == 0);
+    let is_identity = has_identity_layout(context, source);
     let mut strides: Shape = smallvec![1; shape.len()];
     for (group, mut stride) in groups.iter().zip(layout.strides) {
         for dimension in group.clone().rev() {

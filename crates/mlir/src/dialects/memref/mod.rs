@@ -11,7 +11,7 @@ use foldwright_ir::Type;
 
 pub use self::layout::{
     Slice, are_cast_compatible, collapsed_type, dropped_by, expanded_type, groups_of,
-    is_contiguous, permutation, strided_type, strides_of, transposed_type,
+    has_identity_layout, is_contiguous, permutation, strided_type, strides_of, transposed_type,
 };
 use self::shapes::*;
 pub use self::shapes::{ATOMIC_KINDS, PREFETCH_ATTRIBUTES, STATIC_LISTS};

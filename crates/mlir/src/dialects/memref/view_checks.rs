@@ -128,7 +128,7 @@ pub(super) fn view(check: &Check<'_>) -> Verdict {
         source.space == result.space,
         "expects the source and the result to be in one memory space"
     );
-    no_layouts(source, result)?;
+    no_layouts(check)?;
     has_dynamic("sizes", result.sizes(), check.group(2))
 }
 
@@ -156,7 +156,7 @@ pub(super) fn reshape(check: &Check<'_>) -> Verdict {
     );
     let fits = result.shape.as_ref().is_none_or(|shape| sizes.sizes() == [shape.len() as i64]);
     ensure!(fits, "expects a static number of sizes that is the rank of the result");
-    no_layouts(source, result)
+    no_layouts(check)
 }
 
 /// The groups of dimensions, once they are known to turn `long` into `short`.

@@ -32,8 +32,10 @@ pub(super) fn constant_sizes(site: &mut Site<'_>) -> Option<Change> {
     let is_view = view.kind() == MemRefOp::View;
     let given = view.group(if is_view { 2 } else { 0 });
     given.iter().any(|&size| site.i64(size).is_some_and(|size| size >= 0)).then_some(())?;
-    let sizes: Extents =
-        extents(old.sizes(), given).into_iter().map(|size| as_constant(site, size, 0)).collect();
+    let sizes: Extents = extents(old.sizes(), given)
+        .into_iter()
+        .map(|size| as_constant(site, size, |number| number >= 0))
+        .collect();
     let (shape, computed) = split(&sizes);
     let ty = context.make_type(TypeData::MemRef(MemRef { shape: Some(shape), ..*old }));
     let mut draft = if is_view {

@@ -111,10 +111,10 @@ pub fn slice_draft(
         .fold(draft, |draft, (name, numbers)| draft.property(name, numbers))
 }
 
-/// `extent` as a number, if it is a constant that is at least `least`.
-fn as_constant(site: &Site<'_>, extent: Extent, least: i64) -> Extent {
+/// `extent` as a number, if it is a constant that a type may state.
+fn as_constant(site: &Site<'_>, extent: Extent, is_allowed: fn(i64) -> bool) -> Extent {
     let Extent::Dynamic(value) = extent else { return extent };
-    site.i64(value).filter(|&number| number >= least).map_or(extent, Extent::Static)
+    site.i64(value).filter(|&number| is_allowed(number)).map_or(extent, Extent::Static)
 }
 
 /// The type of a value that the table requires to be a memref.

@@ -5,13 +5,15 @@ use std::ops::Range;
 use foldwright_ir::{Type, Value};
 
 use super::super::layout::collapsed_size;
-use super::super::{MemRefOp, collapsed_type, groups_of, permutation};
+use super::super::{MemRefOp, collapsed_type, groups_of, has_identity_layout, permutation};
 use super::casts::{more_static_source, same_type};
-use super::{Extents, extents, memref_of, replace_with_cast, replace_with_new, split};
-use crate::dialects::OpKind;
+use super::{
+    Extents, extent_value, extents, memref_of, replace_with_cast, replace_with_new, split,
+};
 use crate::dialects::affine::Extent;
+use crate::dialects::{Arith, OpKind};
 use crate::fold::{Change, Folded, Site};
-use crate::model::{Attr, AttrData, DYNAMIC, Draft, MlirContext, OpRef};
+use crate::model::{Attr, AttrData, Builder, DYNAMIC, Draft, MlirContext, OpRef};
 
 type Groups = [Range<usize>];
 
@@ -73,7 +75,7 @@ fn plain_producer<'a>(site: &'a Site<'_>, kind: impl Into<OpKind>) -> Option<OpR
     let inner = site.producer(site.operand(0), kind)?;
     [inner.operand(0), site.operand(0), site.result()]
         .iter()
-        .all(|&it| memref_of(site, it).layout.is_none())
+        .all(|&it| has_identity_layout(site.context, memref_of(site, it)))
         .then_some(inner)
 }
 
@@ -146,18 +148,31 @@ pub(super) fn opposite_reshapes(site: &mut Site<'_>) -> Option<Change> {
     let sizes = match (grows, is_collapse) {
         (false, _) => None,
         (true, false) => Some(output_shape(view)),
-        (true, true) => Some(collapsed_output(inner, &after, to)?),
+        (true, true) => {
+            let sizes = output_shape(inner);
+            Some(collapsed_output(&mut site.builder(), &sizes, &after, to))
+        }
     };
     let draft = reshape_draft(site, source, &groups, sizes.as_ref());
     replace_with_new(site, draft)
 }
 
-/// The sizes of an expansion once they are collapsed to `shape`, unless that needs arithmetic.
-fn collapsed_output(expansion: OpRef<'_>, groups: &Groups, shape: &[i64]) -> Option<Extents> {
-    let sizes = output_shape(expansion);
+/// The `sizes` of an expansion once they are collapsed to `shape`.
+fn collapsed_output(
+    builder: &mut Builder<'_>,
+    sizes: &[Extent],
+    groups: &Groups,
+    shape: &[i64],
+) -> Extents {
+    let mut multiply = |left, right| {
+        let factors = [left, right].map(|factor| extent_value(builder, factor));
+        Extent::Dynamic(builder.same_type(Arith::MulI, &factors))
+    };
     let size = |(group, &stated): (&Range<usize>, &i64)| match stated {
-        DYNAMIC => (group.len() == 1).then(|| sizes[group.start]),
-        _ => Some(Extent::Static(stated)),
+        DYNAMIC => {
+            sizes[group.clone()].iter().copied().reduce(&mut multiply).expect("no group is empty")
+        }
+        _ => Extent::Static(stated),
     };
     groups.iter().zip(shape).map(size).collect()
 }

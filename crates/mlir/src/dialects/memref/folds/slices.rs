@@ -16,8 +16,12 @@ use crate::model::{DYNAMIC, OpRef, Shape, Strides};
 /// The offsets, sizes and strides of a slice, with a number for each constant that may be one.
 fn with_constants(site: &Site<'_>, slice: OpRef<'_>) -> [Extents; 3] {
     let mut lists = slice_extents(slice);
-    for (list, least) in lists.iter_mut().zip([0, 0, DYNAMIC + 1]) {
-        list.iter_mut().for_each(|extent| *extent = as_constant(site, *extent, least));
+    let [offsets, sizes, strides] = &mut lists;
+    for extent in offsets.iter_mut().chain(sizes) {
+        *extent = as_constant(site, *extent, |number| number >= 0);
+    }
+    for extent in strides {
+        *extent = as_constant(site, *extent, |number| number != 0 && number != DYNAMIC);
     }
     lists
 }

@@ -2,11 +2,10 @@
 
 use foldwright_ir::{Block, Flags, Op, Predicate, Symbol, Type, Value};
 use foldwright_num::IntPredicate;
-use smallvec::SmallVec;
 
-use super::{Lowering, Values};
+use super::{Lowering, Stamp, Values};
 use crate::dialects::{Llvm, llvm};
-use crate::model::{Attr, Draft};
+use crate::model::{Attr, Draft, Shape};
 
 /// One index of a `getelementptr`.
 #[derive(Clone, Copy)]
@@ -23,7 +22,10 @@ impl Lowering<'_> {
 
     /// A constant of the type that `index` becomes.
     pub fn index_constant(&mut self, number: i64) -> Value {
-        self.constant(self.context.int_attr(Type::INDEX, number), self.target.index)
+        let (context, stamp) = (self.context, Stamp::new(Llvm::Constant, &[number]));
+        self.stamped(stamp, (&[], Flags::empty()), self.target.index, |draft| {
+            draft.property("value", context.int_attr(Type::INDEX, number))
+        })
     }
 
     /// A constant of an integer type.
@@ -75,16 +77,19 @@ impl Lowering<'_> {
     pub fn field(&mut self, aggregate: Value, path: &[i64]) -> Value {
         let ty =
             llvm::field_type(self.context, self.ty(aggregate), path).expect("the field exists");
-        let position = self.context.dense_array(Type::I64, path);
-        self.value(
-            Draft::new(Llvm::ExtractValue, &[aggregate], &[ty]).property("position", position),
-        )
+        self.at_path(Llvm::ExtractValue, &[aggregate], path, ty)
     }
 
     /// `llvm.insertvalue`
     pub fn with_field(&mut self, aggregate: Value, path: &[i64], value: Value) -> Value {
-        let draft = Draft::new(Llvm::InsertValue, &[aggregate, value], &[self.ty(aggregate)]);
-        self.value(draft.property("position", self.context.dense_array(Type::I64, path)))
+        self.at_path(Llvm::InsertValue, &[aggregate, value], path, self.ty(aggregate))
+    }
+
+    fn at_path(&mut self, kind: Llvm, operands: &[Value], path: &[i64], result: Type) -> Value {
+        let context = self.context;
+        self.stamped(Stamp::new(kind, path), (operands, Flags::empty()), result, |draft| {
+            draft.property("position", context.dense_array(Type::I64, path))
+        })
     }
 
     /// The first `count` fields of a struct.
@@ -109,20 +114,23 @@ impl Lowering<'_> {
         indices: &[Index],
         flags: Flags,
     ) -> Value {
-        let mut draft = Draft::new(Llvm::Gep, &[base], &[self.ty(base)]).flags(flags);
-        let mut numbers = SmallVec::<[i64; 4]>::new();
+        let (context, mut operands, mut numbers) =
+            (self.context, Values::from_slice(&[base]), Shape::new());
         for &index in indices {
             numbers.push(match index {
                 Index::Fixed(number) => number.into(),
                 Index::Computed(value) => {
-                    draft.operands.push(value);
+                    operands.push(value);
                     llvm::COMPUTED_INDEX
                 }
             });
         }
-        let draft =
-            draft.property("rawConstantIndices", self.context.dense_array(Type::I32, &numbers));
-        self.value(draft.property("elem_type", self.context.type_attr(element)))
+        let stamp = Stamp { ty: element, ..Stamp::new(Llvm::Gep, &numbers) };
+        self.stamped(stamp, (&operands, flags), self.ty(base), |draft| {
+            let draft =
+                draft.property("rawConstantIndices", context.dense_array(Type::I32, &numbers));
+            draft.property("elem_type", context.type_attr(element))
+        })
     }
 
     /// The address `count` elements past `base`.

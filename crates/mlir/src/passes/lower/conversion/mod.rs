@@ -10,18 +10,20 @@ mod elementwise;
 mod emit;
 mod folding;
 mod requests;
+mod stamps;
 mod target;
 mod types;
 mod values;
 
 use cranelift_entity::packed_option::ReservedValue;
-use foldwright_ir::{Block, Body, BodyId, Location, Op, Position, Type, Value};
+use foldwright_ir::{Block, Body, BodyId, Detail, Location, Op, Position, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use self::driver::{convert_body, convert_module, is_lowered};
 pub(super) use self::emit::Index;
 pub(super) use self::requests::Request;
+use self::stamps::Stamp;
 use self::target::Target;
 pub(super) use self::target::{Dialects, Settings};
 use self::values::Replacements;
@@ -64,6 +66,7 @@ pub(super) struct Lowering<'a> {
     /// What the body needs of its module.
     pub requests: Vec<Request>,
     converted_types: FxHashMap<Type, Option<Type>>,
+    stamps: FxHashMap<Stamp, Detail>,
     replacements: Replacements,
     error: Option<Report>,
 }
@@ -79,6 +82,7 @@ impl<'a> Lowering<'a> {
             target,
             requests: Vec::new(),
             converted_types: FxHashMap::default(),
+            stamps: FxHashMap::default(),
             replacements: Replacements::default(),
             error: None,
         }

@@ -12,7 +12,7 @@ impl Lowering<'_> {
     #[inline]
     pub fn convert(&mut self, ty: Type) -> Option<Type> {
         if ty.composite_index().is_none() {
-            return Some(self.convert_scalar(ty));
+            return self.convert_scalar(ty);
         }
         if let Some(&known) = self.converted_types.get(&ty) {
             return known;
@@ -35,20 +35,20 @@ impl Lowering<'_> {
         self.convert(self.ty(value))
     }
 
-    /// A float format that LLVM lacks becomes an integer of its width.
+    /// A small float format, which LLVM lacks, becomes an integer of its width.
     #[inline]
-    fn convert_scalar(&self, ty: Type) -> Type {
+    fn convert_scalar(&self, ty: Type) -> Option<Type> {
         match ty.float_kind() {
-            Some(kind) if !llvm::is_float(ty) => Type::int(kind.bits()),
-            _ if ty == Type::INDEX => self.target.index,
-            _ => ty,
+            Some(kind) if !llvm::is_float(ty) => (kind.bits() <= 8).then(|| Type::int(kind.bits())),
+            _ if ty == Type::INDEX => Some(self.target.index),
+            _ => Some(ty),
         }
     }
 
     fn convert_composite(&mut self, ty: Type) -> Option<Type> {
         let context = self.context;
         match context.type_data(ty) {
-            TypeData::Core => Some(self.convert_scalar(ty)),
+            TypeData::Core => self.convert_scalar(ty),
             &TypeData::Integer { width, .. } => Some(Type::int(width)),
             &TypeData::Complex(part) => Some(context.struct_type(&[self.convert(part)?; 2])),
             TypeData::Function { .. } => Some(Type::PTR),

@@ -7,7 +7,7 @@ mod calls;
 mod signature;
 mod wrappers;
 
-use foldwright_ir::{Op, Region};
+use foldwright_ir::{Op, Region, Type};
 
 use self::signature::Signature;
 use super::conversion::{Lowered, Lowering, Values};
@@ -19,13 +19,18 @@ pub(super) fn lower(lowering: &mut Lowering<'_>, op: Op, kind: Func) -> Lowered 
         Func::Func => function(lowering, op),
         Func::Return => calls::lower_return(lowering, op),
         Func::Call | Func::CallIndirect => calls::lower_call(lowering, op),
-        Func::Constant => {
-            let name = lowering.context.as_flat_symbol(lowering.op(op).constant()?)?;
-            let draft = Draft::new(Llvm::AddressOf, &[], &lowering.converted_results(op)?);
-            let draft = draft.property("global_name", lowering.context.symbol_ref(name));
-            lowering.replace_with(op, draft.attributes(lowering.op(op).attributes_attr()))
-        }
+        Func::Constant => address(lowering, op),
     }
+}
+
+/// A function that stays as it is has no address.
+fn address(lowering: &mut Lowering<'_>, op: Op) -> Lowered {
+    let (site, reference) = (lowering.site, lowering.op(op).constant()?);
+    if let Some(&function) = site.symbols.resolve(lowering.context, site.body, reference) {
+        Signature::of(lowering, function)?;
+    }
+    let draft = Draft::new(Llvm::AddressOf, &[], &[Type::PTR]).property("global_name", reference);
+    lowering.replace_with(op, draft.attributes(lowering.op(op).attributes_attr()))
 }
 
 /// Converts the arguments of the function whose body is being lowered.
@@ -66,16 +71,7 @@ fn function(lowering: &mut Lowering<'_>, op: Op) -> Lowered {
         declaration,
         llvm::function_draft(context, signature.name, signature.ty),
     );
-    if signature.has_c_interface && is_external {
-        draft = draft.property("linkage", llvm::LINKAGE.attr(context, "private"));
-    } else if let Some(linkage) = context.find(declaration.attributes(context), "llvm.linkage") {
-        if llvm::LINKAGE.case(context, linkage).is_none() {
-            return lowering.fail(
-                lowering.op(op).error("has an 'llvm.linkage' that is no '#llvm.linkage<...>'"),
-            );
-        }
-        draft = draft.property("linkage", linkage);
-    }
+    draft = draft.property("linkage", linkage(lowering, op, &signature, is_external)?);
     if context.find(declaration.attributes(context), "llvm.readnone").is_some() {
         draft = draft.property(
             "memory_effects",
@@ -95,9 +91,30 @@ fn function(lowering: &mut Lowering<'_>, op: Op) -> Lowered {
     lowering.replace(op, &[])
 }
 
+/// The linkage that `llvm.linkage` states. A declaration with a C interface gets a private body.
+fn linkage(
+    lowering: &mut Lowering<'_>,
+    op: Op,
+    signature: &Signature<'_>,
+    is_external: bool,
+) -> Option<Attr> {
+    let context = lowering.context;
+    let case = match lowering.op(op).attribute("llvm.linkage") {
+        _ if signature.has_c_interface && is_external => Some("private"),
+        Some(stated) => llvm::LINKAGE.case(context, stated),
+        None => Some("external"),
+    };
+    match case.filter(|case| llvm::suits_function(case, !is_external || signature.has_c_interface))
+    {
+        Some(case) => Some(llvm::LINKAGE.attr(context, case)),
+        None => lowering
+            .fail(lowering.op(op).error("has an 'llvm.linkage' that such a function cannot have")),
+    }
+}
+
 /// Gives an `llvm.func` the visibility and the attributes of the function that it comes from.
 fn function_draft(context: &MlirContext, source: Declaration, mut draft: Draft) -> Draft {
-    const CONSUMED: [&[u8]; 3] = [b"llvm.linkage", b"func.varargs", b"llvm.readnone"];
+    const CONSUMED: [&[u8]; 4] = [b"linkage", b"llvm.linkage", b"func.varargs", b"llvm.readnone"];
     draft
         .properties
         .extend(source.property(context, "sym_visibility").map(|it| ("sym_visibility", it)));
@@ -105,8 +122,8 @@ fn function_draft(context: &MlirContext, source: Declaration, mut draft: Draft) 
     for &entry in source.attributes(context) {
         let name = context.text(entry.name);
         match Llvm::Func.info().find_inherent(name) {
+            _ if CONSUMED.contains(&name) => {}
             Some(inherent) => draft.properties.push((inherent.name, entry.value)),
-            None if CONSUMED.contains(&name) => {}
             None => discardable.push(entry),
         }
     }

@@ -5,7 +5,7 @@ use foldwright_ir::{Op, Position, Type, Value};
 use super::super::blocks::{block_before, inline_before, split_before};
 use super::super::conversion::{Index, Lowered, Lowering};
 use super::descriptor::{ALLOCATED, Converted, Extent};
-use crate::dialects::Llvm;
+use crate::dialects::{Llvm, memref};
 use crate::model::{DYNAMIC, Draft, MemRef, TypeData};
 
 /// The least alignment that is asked of `aligned_alloc` where the program states none.
@@ -13,7 +13,9 @@ const LEAST_ALIGNMENT: u64 = 16;
 
 /// The type and the extent of an allocation, whose layout must be the identity.
 fn planned<'a>(lowering: &mut Lowering<'a>, op: Op) -> Option<(Converted<'a>, Extent)> {
-    let ty = lowering.result_memref(op).filter(|ty| ty.memref.layout.is_none())?;
+    let ty = lowering
+        .result_memref(op)
+        .filter(|ty| memref::has_identity_layout(lowering.context, ty.memref))?;
     let dynamic_sizes = lowering.lowered_operands(op)?;
     Some((ty, lowering.extent(ty.memref.sizes(), &dynamic_sizes)))
 }

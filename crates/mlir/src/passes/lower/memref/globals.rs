@@ -4,7 +4,7 @@ use foldwright_ir::{Flags, Op, Type};
 
 use super::super::conversion::{Index, Lowered, Lowering};
 use super::descriptor::Converted;
-use crate::dialects::{Llvm, llvm};
+use crate::dialects::{Llvm, llvm, memref};
 use crate::model::{AttrData, Draft};
 
 /// The allocated pointer of a global, which makes it plain in a debugger that one was freed.
@@ -12,7 +12,8 @@ const NOT_ALLOCATED: i64 = 0xdead_beef;
 
 /// The type of a global's storage, whose layout must be the identity.
 fn storage(lowering: &Lowering<'_>, ty: Converted<'_>) -> Option<Type> {
-    ty.memref.layout.is_none().then(|| lowering.nested_arrays(ty.memref.sizes(), ty.element))
+    memref::has_identity_layout(lowering.context, ty.memref)
+        .then(|| lowering.nested_arrays(ty.memref.sizes(), ty.element))
 }
 
 pub(super) fn global(lowering: &mut Lowering<'_>, op: Op) -> Lowered {
