@@ -45,6 +45,7 @@ fn convert(
     let site = Site { body: scope.body, owner: scope.owner, symbols: scope.symbols, is_empty };
     let folder = Folder::new(scope, body);
     let mut lowering = Lowering::new(scope.context, body, site, target);
+    let affine_users = lowering.affine_users(&pending);
     if scope.owner.kind == Func::Func && target.settings.dialects.contains(Dialects::FUNC) {
         func::lower_arguments(&mut lowering);
     }
@@ -63,6 +64,7 @@ fn convert(
         pending.extend(made.filter(|&new| !is_lowered(OpKind::of(lowering.body, new))));
     }
     lowering.commit();
+    lowering.check_affine_users(&affine_users)?;
     Ok(lowering.requests)
 }
 

@@ -5,6 +5,7 @@
 //! place until the body is done, so folds and lowerings always read the program as it was given.
 //! Where a lowered operation meets one that is not, `builtin.unrealized_conversion_cast` joins them.
 
+mod affine_users;
 mod driver;
 mod elementwise;
 mod emit;
