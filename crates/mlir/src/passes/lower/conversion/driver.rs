@@ -43,7 +43,9 @@ fn convert(
     let mut pending = in_dominance_order(body);
     pending.reverse();
     let site = Site { body: scope.body, owner: scope.owner, symbols: scope.symbols, is_empty };
-    let folder = Folder::new(scope, body);
+    // Late conversions meet only branches and calls, which never fold and need no search for cycles.
+    let may_fold = |&op: &Op| !matches!(OpKind::of(body, op), OpKind::Cf(_) | OpKind::Func(_));
+    let folder = pending.iter().any(may_fold).then(|| Folder::new(scope, body));
     let mut lowering = Lowering::new(scope.context, body, site, target);
     let affine_users = lowering.affine_users(&pending);
     if scope.owner.kind == Func::Func && target.settings.dialects.contains(Dialects::FUNC) {
@@ -56,7 +58,7 @@ fn convert(
         }
         let first_new = lowering.body.op_capacity();
         (lowering.position, lowering.location) = (Position::Before(op), lowering.body.location(op));
-        lowering.fold(&folder, op).or_else(|| lowering.lower(op));
+        folder.as_ref().and_then(|folder| lowering.fold(folder, op)).or_else(|| lowering.lower(op));
         if let Some(error) = lowering.error.take() {
             return Err(error);
         }
