@@ -8,6 +8,7 @@ mod constant_memory;
 mod constrained;
 mod effects;
 mod library;
+mod loops;
 mod pointers;
 mod type_tags;
 
@@ -15,3 +16,4 @@ pub use self::address::{Address, Gep, Step};
 pub use self::aggregates::Leaf;
 pub use self::alias::Span;
 pub use self::library::{Family, Library};
+pub use self::loops::{Loop, LoopForest};
