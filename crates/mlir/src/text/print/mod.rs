@@ -3,7 +3,7 @@
 //! The functions of the outermost module are printed in parallel, each into a chunk of its own.
 
 mod aliases;
-mod elements;
+
 mod names;
 mod operations;
 mod pieces;

@@ -3,7 +3,7 @@
 use foldwright_ir::{Symbol, Type};
 use foldwright_num::{Float, Int};
 
-use super::render::put;
+use super::put;
 use crate::model::{Dense, MlirContext, Scalar};
 use crate::text::spelling::{write_hex, write_string};
 
