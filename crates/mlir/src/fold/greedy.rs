@@ -1,6 +1,6 @@
 //! Applies folds and patterns to a body until none applies.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use foldwright_ir::{Block, Body, Op, Opcode, Region, reverse_post_order};
 use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpoint};
 use rustc_hash::FxHashSet;
@@ -56,6 +56,8 @@ pub fn rewrite_greedily(
         is_tree: true,
         has_shared_condition: false,
         visited_at: SecondaryMap::new(),
+        listed_at: None,
+        first_new_op: 0,
         sweeps: 0,
         rewrites: 0,
     };
@@ -81,16 +83,25 @@ struct Greedy<'a> {
     has_shared_condition: bool,
     /// For each operation with regions, the count of edits when it was last visited.
     visited_at: SecondaryMap<Op, u64>,
+    /// The count of edits when the last sweep had listed its operations.
+    listed_at: Option<u64>,
+    /// The operations from this one on were made during the sweep.
+    first_new_op: usize,
     sweeps: u64,
     rewrites: u64,
 }
 
 impl Rewriter<'static> for Greedy<'_> {
     fn start_sweep(&mut self, body: &mut Body, sweep: &mut Sweep, _: &mut Work<'static>) {
+        // The last sweep changed nothing after its listing, and a second listing would not either.
+        if self.listed_at == Some(body.edits()) {
+            return;
+        }
         (self.sweeps, self.rewrites) = (self.sweeps + 1, 0);
         if self.sweeps > self.settings.most_sweeps {
             return;
         }
+        self.first_new_op = body.op_capacity();
         self.constants.clear();
         self.folder.dead_code.clear();
         self.folder.loop_headers.borrow_mut().clear();
@@ -99,9 +110,15 @@ impl Rewriter<'static> for Greedy<'_> {
             self.is_tree = false;
             self.folder.on_cycles.replace(cycles::ops_on_cycles(body));
         }
+        self.listed_at = Some(body.edits());
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
+        let op = editor.at;
+        if op.index() >= self.first_new_op && editor.body.opcode(op) == Opcode::Constant {
+            self.constants.merge_duplicate(editor.body, op);
+            return None;
+        }
         self.rewrite(editor).or_else(|| self.revisit_parent(editor))
     }
 }

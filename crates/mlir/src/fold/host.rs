@@ -47,6 +47,10 @@ impl Host for DialectHost<'_> {
         self.folder.scope.context.create(body, &draft, None)
     }
 
+    fn may_change_type(&self, from: Type, to: Type) -> bool {
+        [from, to].iter().all(|&ty| self.folder.scope.context.scalar(ty) != Type::INDEX)
+    }
+
     #[inline]
     fn is_removable(&self, body: &Body, op: Op) -> bool {
         self.folder.dead_code.is_removable(self.folder.scope.context.op(body, op))

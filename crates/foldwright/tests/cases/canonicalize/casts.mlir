@@ -49,3 +49,24 @@ func.func @dialects_apart(%x: index) -> index {
   %third = arith.muli %second, %eight : index
   return %third : index
 }
+
+// CHECK-LABEL: @truth_as_number
+// CHECK: arith.extui %arg0 : i1 to i8
+// CHECK: arith.select %arg0, %c1, %c0 : index
+func.func @truth_as_number(%truth: i1) -> (i8, index) {
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  %none = arith.constant 0 : index
+  %single = arith.constant 1 : index
+  %byte = arith.select %truth, %one, %zero : i8
+  %size = arith.select %truth, %single, %none : index
+  return %byte, %size : i8, index
+}
+
+// CHECK-LABEL: @no_bits
+// CHECK: return %c0_i8
+func.func @no_bits(%x: i8) -> i8 {
+  %nothing = arith.trunci %x : i8 to i0
+  %zero = arith.extsi %nothing : i0 to i8
+  return %zero : i8
+}

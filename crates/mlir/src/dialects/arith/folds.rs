@@ -12,6 +12,8 @@ use crate::fold::{Change, Fold, Folded, Known, Pattern, Site, on};
 use crate::model::{Draft, Scalar};
 
 pub(crate) static FOLDS: &[Fold] = &[
+    on!(without_bits, Arith::ExtSI, Arith::ExtUI, Arith::TruncI, Arith::MaxSI, Arith::MinSI),
+    on!(without_bits, Arith::ShLI, Arith::ShRSI, Arith::ShRUI),
     on!(decided_select, Arith::Select),
     on!(select_elements, Arith::Select),
     on!(neutral_float_bound, Arith::MinimumF, Arith::MaximumF, Arith::MinNumF, Arith::MaxNumF),
@@ -39,6 +41,14 @@ pub(super) fn float_constant(site: &Site<'_>, value: Value) -> Option<Float> {
         Scalar::Float(number) => Some(number),
         Scalar::Int(_) => None,
     }
+}
+
+/// `op(x)` --> `0` if `x` or the result is an `i0`, whose one value the evaluator cannot hold.
+fn without_bits(site: &mut Site<'_>) -> Option<Folded> {
+    let (context, view) = (site.context, site.view());
+    let [from, to] = [view.operand_type(0), view.result_type()].map(|ty| context.lane_width(ty));
+    let zero = (from? == 0 || to? == 0).then_some(Lane::Int(Int::zero(to?.max(1))))?;
+    attr_of_lanes(context, view.result_type(), [zero]).map(Folded::constant)
 }
 
 /// `select(true, x, y)`, `select(c, x, x)` and `select(c, x, poison)` --> `x`.
