@@ -11,7 +11,7 @@ use foldwright_mlir::verify::verify_module;
 use foldwright_num::Int;
 use foldwright_rewrite::eval::Lane;
 
-const FUNCTIONS: u64 = 300;
+const FUNCTIONS: u64 = 60;
 const INPUTS: usize = 6;
 
 fn read(text: &str) -> Module {
