@@ -125,13 +125,16 @@ fn scalar(op: OpRef<'_>, operands: &[Lane]) -> Option<Lane> {
         }
         OpKind::Arith(Arith::IndexCast) => resized(Int::sext_or_trunc),
         OpKind::Arith(Arith::IndexCastUI) => resized(Int::zext_or_trunc),
-        OpKind::Affine(Affine::Apply) => {
+        OpKind::Affine(kind @ (Affine::Apply | Affine::Min | Affine::Max)) => {
             let Some(inputs) = operands.iter().map(number).collect::<Option<Vec<i64>>>() else {
                 return Some(Lane::Poison);
             };
             let map = context.affine.map_data(context.as_map(op.property("map")?)?);
             let input = |variable: Variable| Some(inputs[variable.input_index(map.dims)]);
-            context.affine.evaluate(map.results[0], input).ok().map(index)
+            let values =
+                map.results.iter().map(|&result| context.affine.evaluate(result, input).ok());
+            let values = values.collect::<Option<Vec<i64>>>()?.into_iter();
+            if kind == Affine::Max { values.max() } else { values.min() }.map(index)
         }
         _ => {
             let (opcode, result) = (op.body.opcode(op.op), LaneType::Int(width));

@@ -1,6 +1,7 @@
-//! Runs random `arith` and `scf` functions before and after each pass: what was defined must stay
+//! Runs random `arith`, `scf` and `affine` functions before and after each pass: what was defined must stay
 //! the same.
 
+mod affine;
 mod generate;
 mod interpret;
 
@@ -40,10 +41,19 @@ fn random_argument(random: &mut fastrand::Rng, width: u32) -> Lane {
 /// Checks `passes` on functions that have been through `preparation`. With `settles`, a second run
 /// must also change nothing.
 fn check(preparation: &str, passes: &str, settles: bool) {
+    check_on(generate::module, preparation, passes, settles);
+}
+
+fn check_on(
+    make: fn(&mut fastrand::Rng) -> String,
+    preparation: &str,
+    passes: &str,
+    settles: bool,
+) {
     let mut compared = 0;
     for seed in 0..FUNCTIONS {
         let mut random = fastrand::Rng::with_seed(seed);
-        let before = transform(&generate::module(&mut random), preparation);
+        let before = transform(&make(&mut random), preparation);
         let after = transform(&before, passes);
         if settles {
             assert_eq!(transform(&after, passes), after, "{passes} has not settled on:\n{before}");
@@ -104,4 +114,11 @@ fn loop_invariant_code_motion() {
 fn lowerings() {
     check("", "convert-scf-to-cf", false);
     check("", "lower-affine", false);
+}
+
+#[test]
+fn affine_chains() {
+    check_on(affine::module, "", "canonicalize", true);
+    check_on(affine::module, "", "func.func(affine-simplify-structures)", false);
+    check_on(affine::module, "", "lower-affine", false);
 }
