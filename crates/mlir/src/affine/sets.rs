@@ -30,7 +30,7 @@ impl AffineTable {
         let SetData { dims, symbols, ref constraints } = *self.set_data(set);
         let mut flattener = Flattener::new(self);
         let Some(mut system) = System::of(self, &mut flattener, constraints) else { return set };
-        if !system.reduce() || system.with_local_bounds(self, &mut flattener).is_empty() {
+        if !system.reduce() || system.with_local_bounds(self, &mut flattener).refutes_itself() {
             return self.empty_set(dims, symbols);
         }
         let equalities = system.equalities.iter().map(|form| (form, true));
@@ -110,7 +110,7 @@ impl System {
     }
 
     /// Whether eliminating every term ends in a contradiction. `false` proves nothing.
-    fn is_empty(mut self) -> bool {
+    fn refutes_itself(mut self) -> bool {
         let mut work_left = ELIMINATION_WORK;
         while self.reduce() {
             let eliminated = match self.equalities.pop() {
