@@ -22,10 +22,11 @@ pub(super) fn known_distance(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Opt
     scope.constant_distance(facts.body, left, right)
 }
 
-/// `ptrtoint(inttoptr x) --> x`, and `inttoptr(ptrtoint p) --> p`
+/// `ptrtoint(inttoptr x) --> x`. The other way round is no identity: the pointer that is made may
+/// reach objects which the first may not.
 pub(super) fn pointer_round_trip(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let body = facts.body;
-    scope.simplify_pointer_cast(body, body.opcode(op), body.operand(op, 0), body.result_type(op))
+    scope.number_behind(body, body.operand(op, 0), body.result_type(op))
 }
 
 /// An instruction on a constant that only the linker knows becomes a constant expression.
@@ -125,19 +126,8 @@ impl Scope<'_> {
             .then(|| self.context.with_scalar(pointer, Type::int(layout.pointer_bits(space))))
     }
 
-    fn simplify_pointer_cast(
-        &self,
-        body: &Body,
-        opcode: Opcode,
-        source: Value,
-        ty: Type,
-    ) -> Option<Value> {
-        if opcode == Opcode::IntToPtr {
-            let pointer = self.cast_source(body, source, Opcode::PtrToInt)?;
-            let keeps_all = self.context.lane_width(body.ty(source))
-                >= self.context.lane_width(self.pointer_sized(ty)?);
-            return (body.ty(pointer) == ty && keeps_all).then_some(pointer);
-        }
+    /// What `ptrtoint` to `ty` makes of a pointer that was made from a number.
+    fn number_behind(&self, body: &Body, source: Value, ty: Type) -> Option<Value> {
         let number = self.cast_source(body, source, Opcode::IntToPtr)?;
         let pointer_bits = self.context.lane_width(self.pointer_sized(body.ty(source))?)?;
         let width = self.context.lane_width(ty)?;
@@ -227,6 +217,7 @@ impl Scope<'_> {
                 self.module.constant_binary(new.opcode, Flags::empty(), left, right)
             }
             (Opcode::Gep, operands) if let Detail::Gep(indexed) = new.detail => {
+                self.module.alloc_size(indexed)?;
                 return self.module.constant_gep(indexed, new.flags, operands, None);
             }
             _ => return None,
@@ -245,9 +236,9 @@ impl Scope<'_> {
         let part = |it| self.canonical_expression(body, it, depth).unwrap_or(it);
         match (expr.opcode, &*expr.operands) {
             (Opcode::Gep, _) if ty.is_pointer() => self.canonical_address(body, constant),
-            (opcode @ (Opcode::PtrToInt | Opcode::IntToPtr), &[source]) => {
+            (opcode @ Opcode::PtrToInt, &[source]) => {
                 let source = part(source);
-                let simpler = self.simplify_pointer_cast(body, opcode, source, ty);
+                let simpler = self.number_behind(body, source, ty);
                 Some(simpler.unwrap_or_else(|| self.module.constant_cast(opcode, source, ty)))
             }
             (opcode @ (Opcode::Add | Opcode::Sub | Opcode::Xor), &[left, right]) => {

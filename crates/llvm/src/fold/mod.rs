@@ -44,7 +44,7 @@ static BEFORE_RULES: &[Fold<Simplifier>] = &[
 static AFTER_RULES: &[Fold<Simplifier>] = &[
     fold!(addresses::known_address, Gep),
     fold!(addresses::known_distance, Sub),
-    fold!(addresses::pointer_round_trip, PtrToInt | IntToPtr),
+    fold!(addresses::pointer_round_trip, PtrToInt),
     fold!(
         addresses::constant_expression,
         PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast | Trunc | Add | Sub | Xor

@@ -40,18 +40,16 @@ impl<'f, 'a> Match<'f, 'a> {
         let mut register = 0;
         loop {
             match rule.patterns.get(register) {
-                Some(pattern) => {
-                    if self.fetch(pattern, register) {
-                        let is_new = self.swapped >> register & 1 == 0;
-                        if is_new
-                            && matches!(pattern.kind, PatternKind::Operation { may_swap: true, .. })
-                        {
-                            untried |= 1 << register;
-                        }
-                        if self.accepts(pattern, register) {
-                            register += 1;
-                            continue;
-                        }
+                Some(pattern) if self.fetch(pattern, register) => {
+                    let is_new = self.swapped >> register & 1 == 0;
+                    if is_new
+                        && matches!(pattern.kind, PatternKind::Operation { may_swap: true, .. })
+                    {
+                        untried |= 1 << register;
+                    }
+                    if self.accepts(pattern, register) {
+                        register += 1;
+                        continue;
                     }
                 }
                 None if self.types_agree(rule) => {
@@ -59,7 +57,7 @@ impl<'f, 'a> Match<'f, 'a> {
                         return Some(plan);
                     }
                 }
-                None => {}
+                _ => {}
             }
             // Each step back counts up in a number of one bit for each operation, so this ends.
             register = untried.checked_ilog2()? as usize;

@@ -108,3 +108,20 @@ done:
   %r = phi i8 [ poison, %start ], [ %x, %read ]
   ret i8 %r
 }
+
+; The new pointer may reach an object that lies just past the first one's.
+; CHECK-LABEL: @pointer_through_a_number(
+; CHECK: ret ptr %made
+define ptr @pointer_through_a_number(ptr %p) {
+  %number = ptrtoint ptr %p to i64
+  %made = inttoptr i64 %number to ptr
+  ret ptr %made
+}
+
+; No constant expression may index a scalable type.
+; CHECK-LABEL: @scalable_step_from_null(
+; CHECK-NEXT: %end = getelementptr <vscale x 2 x i8>, ptr null, i64 3
+define ptr @scalable_step_from_null() {
+  %end = getelementptr <vscale x 2 x i8>, ptr null, i64 3
+  ret ptr %end
+}

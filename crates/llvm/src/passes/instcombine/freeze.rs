@@ -4,7 +4,7 @@
 //! [`share_freeze`] hands that freeze to all the operand's users, which leaves only one for
 //! [`push_freeze`]; the driver's next visit or sweep finds that.
 
-use foldwright_ir::{Body, Definition, NewOp, Op, Opcode, Position, Use, Value};
+use foldwright_ir::{Body, Definition, NewOp, Op, Opcode, Position, Type, Use, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor, Facts};
 
@@ -25,7 +25,8 @@ fn operand_to_freeze(facts: &Facts<'_>, op: Op) -> Option<Option<Value>> {
     }
     let mut suspects = body.operands(op).iter().copied().filter(|&it| !facts.is_well_defined(it));
     let first = suspects.next();
-    suspects.all(|other| Some(other) == first).then_some(first)
+    let can_be_frozen = first.is_none_or(|value| body.ty(value) != Type::TOKEN);
+    (can_be_frozen && suspects.all(|other| Some(other) == first)).then_some(first)
 }
 
 /// `freeze (op a, b)` --> `op (freeze a), b` when only `a` may be poison.
