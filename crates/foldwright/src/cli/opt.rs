@@ -79,6 +79,7 @@ fn print_help() -> Result<(), Failure> {
 fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
     let mut input = Input::read(common.input.as_deref())?;
     threads::start(common.threads, input.bytes.len())?;
+    request.pipeline.prepare();
     let options = ReadOptions {
         identifier: input.name.as_bytes(),
         triple: request.triple.as_deref(),

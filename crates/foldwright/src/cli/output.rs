@@ -21,7 +21,7 @@ pub(super) fn write(path: Option<&Path>, chunks: &[impl AsRef<[u8]>]) -> Result<
     write_with(path, |sink| write_chunks(sink, chunks))
 }
 
-/// Like [`write`], for a text that `produce` writes as it makes it.
+/// Like [`write()`], for a text that `produce` writes as it makes it.
 pub(super) fn write_with(
     path: Option<&Path>,
     produce: impl Fn(Sink<'_>) -> io::Result<()>,

@@ -78,6 +78,13 @@ impl Pipeline {
         matches!(self.stages.first(), Some(Stage::Verify))
     }
 
+    /// Has an idle thread read the rules, which function passes would otherwise all wait for.
+    pub fn prepare(&self) {
+        if self.stages.iter().any(|stage| matches!(stage, Stage::Functions(_))) {
+            rayon::spawn(|| _ = crate::rules::all());
+        }
+    }
+
     /// Runs the passes on rayon's current pool.
     pub fn run(&self, module: &mut Module, settings: Settings) -> Report {
         let mut report = Report::default();

@@ -3,7 +3,7 @@
 //! A *fold* builds nothing. It edits an operation in place, or says which values or constants its
 //! results equal, and so conversions and `--sccp` can use it too. A *pattern* may make any edit, and
 //! only the [greedy driver](rewrite_greedily) applies it. Either is a rule in `rules/*.rules` if it
-//! is a tree pattern, and otherwise a function that its dialect lists in [`registry`].
+//! is a tree pattern, and otherwise a function that its dialect lists in `registry.rs`.
 
 pub(crate) mod channels;
 mod constants;

@@ -1,7 +1,7 @@
 //! Splits each stack slot into the parts that are accessed apart, and promotes the parts to values.
 //!
-//! A slot's uses become [slices](slices) of its bytes. Those that cannot be cut fix the
-//! [partitions](partitions); each gets a new slot with a [storage](storage) type, and the slices
+//! A slot's uses become [slices] of its bytes. Those that cannot be cut fix the
+//! [partitions]; each gets a new slot with a [storage] type, and the slices
 //! are [rewritten](rewrite) onto the new slots. What that frees is looked at again.
 //!
 //! Needs dominators. Keeps the control-flow graph, except that without `<preserve-cfg>` an access
