@@ -38,9 +38,10 @@ impl DeadCode {
     /// Whether nothing would miss `op` but the users of its results.
     #[inline]
     pub fn is_removable(&self, op: OpRef<'_>) -> bool {
-        !op.has(Traits::TERMINATOR | Traits::SYMBOL)
-            && !own_effects(op).intersects(LASTING_EFFECTS)
-            && !(op.has(Traits::RECURSIVE_EFFECTS) && self.holds_effect(op))
+        let must_stay = op.has(Traits::TERMINATOR | Traits::SYMBOL)
+            || own_effects(op).intersects(LASTING_EFFECTS)
+            || op.has(Traits::RECURSIVE_EFFECTS) && self.holds_effect(op);
+        !must_stay
     }
 
     fn holds_effect(&self, op: OpRef<'_>) -> bool {
@@ -69,7 +70,8 @@ impl DeadCode {
 }
 
 /// Whether an operation with no effect is defined for all the operands that it could be given, so
-/// that it may run where the program would not have run it. What is nested in it is not looked at.
+/// that it may run where the program would not have run it. What is nested in it is not looked at,
+/// and neither is whether it [may branch on poison](may_branch_on_poison).
 pub fn is_speculatable(op: OpRef<'_>) -> bool {
     let constant = |index| {
         let constant = op.context.constant_of(op.body, op.operand(index))?;
@@ -87,12 +89,37 @@ pub fn is_speculatable(op: OpRef<'_>) -> bool {
         OpKind::Affine(Affine::For) => {
             op.int_property(affine::STEP) == Some(1) && !may_divide_by_zero(op)
         }
+        OpKind::Affine(Affine::If) => !may_divide_by_zero(op),
         OpKind::Affine(_) => op.has(Traits::SPECULATABLE) && !may_divide_by_zero(op),
         OpKind::MemRefOp(MemRefOp::Dim) => {
             let rank = op.context.shape(op.operand_type(0)).map_or(0, <[i64]>::len);
             constant(1).and_then(|index| index.to_u64()).is_some_and(|index| index < rank as u64)
         }
         _ => op.has(Traits::SPECULATABLE),
+    }
+}
+
+/// Whether an operation chooses its way through its regions by a value that is not a known number.
+pub fn may_branch_on_poison(op: OpRef<'_>) -> bool {
+    let deciding = match op.kind() {
+        _ if op.body.regions_of(op.op).len() == 0 => 0,
+        OpKind::Scf(Scf::For) | OpKind::Affine(Affine::For) => {
+            op.operands().len() - op.result_types().len()
+        }
+        _ => op.operands().len(),
+    };
+    op.operands()[..deciding].iter().any(|&it| op.context.constant_i64(op.body, it).is_none())
+}
+
+/// Whether `op` is a loop whose bounds show that it runs at least once.
+pub fn is_sure_to_run(op: OpRef<'_>) -> bool {
+    let bound = |index| op.context.constant_i64(op.body, op.operand(index));
+    match op.kind() {
+        OpKind::Scf(Scf::For) => bound(0).zip(bound(1)).is_some_and(|(lower, upper)| {
+            lower < upper && (lower >= 0 || op.property("unsignedCmp").is_none())
+        }),
+        OpKind::Affine(Affine::For) => affine::trip_count(op).is_some_and(|trips| trips > 0),
+        _ => false,
     }
 }
 

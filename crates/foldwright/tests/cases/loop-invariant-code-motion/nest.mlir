@@ -23,3 +23,22 @@ func.func @nest(%n: index, %step: index) {
   }
   return
 }
+
+// The condition may be poison, so the branch leaves only the loop that is sure to run.
+// CHECK-LABEL: @branch
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: scf.if
+// CHECK: affine.for
+func.func @branch(%n: index, %step: index, %which: i1) {
+  scf.for %i = %step to %n step %step {
+    affine.for %j = 0 to 4 {
+      %chosen = scf.if %which -> index {
+        scf.yield %n : index
+      } else {
+        scf.yield %step : index
+      }
+      func.call @use(%i, %j, %chosen, %n) : (index, index, index, index) -> ()
+    }
+  }
+  return
+}

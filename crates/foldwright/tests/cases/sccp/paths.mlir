@@ -35,3 +35,14 @@ func.func @caller() -> (i32, i32) {
   "other.launch"() {entry = @escapes} : () -> ()
   return %six, %unknown : i32, i32
 }
+
+// CHECK-LABEL: @one_trip
+// CHECK: return %c10_i32
+func.func @one_trip() -> i32 {
+  %five = arith.constant 5 : i32
+  %last = affine.for %i = 3 to 4 iter_args(%x = %five) -> i32 {
+    %sum = arith.addi %x, %x : i32
+    affine.yield %sum : i32
+  }
+  return %last : i32
+}

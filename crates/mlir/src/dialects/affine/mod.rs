@@ -12,8 +12,8 @@ mod roles;
 use foldwright_ir::Type;
 
 pub use self::application::{Application, MapPlace};
-pub use self::folds::folded_apply;
 pub(crate) use self::folds::{FOLDS, PATTERNS};
+pub use self::folds::{folded_apply, trip_count};
 pub use self::indices::{Basis, Extent, is_disjoint};
 pub(crate) use self::operands::has_unreadable_subscripts;
 pub use self::parallel::{bound_groups, reductions, steps};

@@ -1,6 +1,6 @@
 //! Merges blocks that differ only in operands, and drops arguments that always get one value.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 use foldwright_ir::{Block, Body, Op, Region, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -69,9 +69,7 @@ pub(super) fn merge_equal_blocks(context: &MlirContext, body: &mut Body, region:
     for block in body.region_blocks(region).skip(1).filter(|&it| has_known_edges(context, body, it))
     {
         let Some(shape) = shape_of(block) else { continue };
-        let mut hasher = FxBuildHasher.build_hasher();
-        shape.hash(&mut hasher);
-        let group = *group_of.entry(hasher.finish()).or_insert(groups.len());
+        let group = *group_of.entry(FxBuildHasher.hash_one(&shape)).or_insert(groups.len());
         match groups.get_mut(group) {
             Some(group) if shape_of(group[0]) == Some(shape) => group.push(block),
             Some(_) => {}

@@ -9,7 +9,7 @@ use super::solver::Solver;
 use crate::definition::Traits;
 use crate::dialects::cf::folds::taken_successor;
 use crate::dialects::scf::folds::taken_region;
-use crate::dialects::{Cf, Func, OpKind, Scf};
+use crate::dialects::{Affine, Cf, Func, OpKind, Scf, affine};
 use crate::fold::channels::Channel;
 use crate::fold::{Folded, Folder, Known, constant_draft};
 use crate::model::{Builder, OpRef};
@@ -21,6 +21,10 @@ enum Flag {
     Unseen,
     Is(Int),
     Varying,
+}
+
+fn known_trips(op: OpRef<'_>) -> Option<u64> {
+    (op.kind() == Affine::For).then(|| affine::trip_count(op))?
 }
 
 impl Solver<'_, '_> {
@@ -180,8 +184,9 @@ impl Solver<'_, '_> {
         if let Some(channel) = channels.iter().find(|channel| channel.senders.first() == Some(&op))
         {
             let arguments = view.body.arguments(channel.block?);
+            let enters = known_trips(view).map(|trips| trips > 0);
             self.give_up(number, arguments[..arguments.len() - channel.width].to_vec());
-            self.send(number, channel, op, None);
+            self.send(number, channel, op, enters);
             return Some(());
         }
         let taken =
@@ -217,7 +222,7 @@ impl Solver<'_, '_> {
         let repeats = match (view.kind() == Scf::Condition).then(|| self.flag(number, op)) {
             Some(Flag::Unseen) => return,
             Some(Flag::Is(flag)) => Some(!flag.is_zero()),
-            _ => None,
+            _ => (known_trips(parent) == Some(1)).then_some(false),
         };
         if let Some(channel) = Channel::from_terminator(parent, view) {
             self.send(number, &channel, op, repeats);

@@ -35,7 +35,8 @@ pub fn normalize_parallel_bounds(site: &mut Site<'_>) -> Option<Folded> {
     lower.or(upper).map(|()| Folded::Updated)
 }
 
-fn trip_count(op: OpRef<'_>) -> Option<u64> {
+/// How often an `affine.for` runs, if its bounds are constant.
+pub fn trip_count(op: OpRef<'_>) -> Option<u64> {
     let (lower, upper, step) = constant_bounds(op);
     Some(upper?.max(lower?).abs_diff(lower?).div_ceil(step.unsigned_abs()))
 }

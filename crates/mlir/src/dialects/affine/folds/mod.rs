@@ -8,6 +8,7 @@ mod extrema;
 mod maps;
 
 pub use self::compose::folded_apply;
+pub use self::control::trip_count;
 use super::{Affine, Application, MAP, MapPlace};
 use crate::dialects::OpKind;
 use crate::dialects::memref::folds::access_through_cast;
