@@ -217,7 +217,6 @@ impl Scope<'_> {
                 self.module.constant_binary(new.opcode, Flags::empty(), left, right)
             }
             (Opcode::Gep, operands) if let Detail::Gep(indexed) = new.detail => {
-                self.module.alloc_size(indexed)?;
                 return self.module.constant_gep(indexed, new.flags, operands, None);
             }
             _ => return None,

@@ -198,7 +198,8 @@ impl Module {
         same(joined).is_none().then(|| apply([inner.operands[0], joined]))
     }
 
-    /// A `getelementptr` of a base and its indices, unless those do not fit `indexed`.
+    /// A `getelementptr` of a base and its indices, unless those do not fit `indexed`, or that is
+    /// scalable, which no constant may index.
     pub fn constant_gep(
         &self,
         indexed: Type,
@@ -206,6 +207,9 @@ impl Module {
         operands: &[Value],
         in_range: Option<(Int, Int)>,
     ) -> Option<Value> {
+        if operands.len() > 1 && self.layout_of(indexed).is_some_and(|layout| layout.scalable) {
+            return None;
+        }
         let (context, base) = (&*self.context, operands[0]);
         let mut types = operands.iter().map(|&operand| self.constant_type(operand));
         let shape = types.find(|&ty| context.is_vector(ty)).unwrap_or(Type::PTR);

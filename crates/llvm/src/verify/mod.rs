@@ -52,7 +52,6 @@ pub(crate) use self::debug_info::check as verify_debug_info;
 pub use self::types::is_valid_cast;
 use crate::intrinsics::Intrinsic;
 use crate::module::{Attachment, Module};
-use crate::target::Triple;
 
 /// What a fault is about.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -132,23 +131,12 @@ pub fn verify_function(
 
 /// Checks all but the debug information.
 pub(crate) fn verify_code(module: &Module) -> Result<(), VerifyError> {
-    Place::Module.locate(target(module))?;
     first_fault_of_globals(module, |memo: &mut Memo, id| {
         Place::Global(id).locate(globals::check(module, id, memo))?;
         module.body(id).map_or(Ok(()), |body| body::check(module, id, body, memo))
     })?;
     globals::check_alias_cycles(module)?;
     module_metadata::check(module)
-}
-
-fn target(module: &Module) -> Check {
-    let triple = Triple::parse(&module.triple);
-    ensure!(
-        !triple.has_unrecognized_architecture(),
-        "the target triple's architecture '{}' is unknown",
-        triple.processor()
-    );
-    Ok(())
 }
 
 /// Checks the globals in parallel, with some state for each thread.

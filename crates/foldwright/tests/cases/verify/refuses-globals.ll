@@ -43,5 +43,5 @@ define void @f() {
 !0 = !{ptr @self}
 
 ; -----
-; CHECK: error: the target triple's architecture 'abacus' is unknown
+; CHECK: error: unknown architecture 'abacus'
 target triple = "abacus-unknown-linux"
