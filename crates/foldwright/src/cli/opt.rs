@@ -20,6 +20,10 @@ With no input, or with -, reads standard input. A flag takes one dash or two.
   -verify-each            Verify after each pass
   -mtriple=TRIPLE         Override the module's target triple
   -data-layout=LAYOUT     Override the module's data layout
+  -scalar-evolution-classify-expressions=0
+                          Make print<scalar-evolution> list only the loops' counts
+  -scalar-evolution-max-iterations=N
+                          Run a loop for up to N trips to count it (1024)
   -f                      Accepted for opt's sake; changes nothing
   --threads N             Use N threads; the output is the same with any number
   --trace-rules           List on standard error each rewrite that was made
@@ -35,8 +39,7 @@ struct Request {
     writes_text: bool,
     disable_output: bool,
     disable_verify: bool,
-    verify_each: bool,
-    trace: bool,
+    settings: Settings,
 }
 
 pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
@@ -53,8 +56,16 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
             "S" => request.writes_text = flag.switch()?,
             "disable-output" => request.disable_output = flag.switch()?,
             "disable-verify" => request.disable_verify = flag.switch()?,
-            "verify-each" => request.verify_each = flag.switch()?,
-            "trace-rules" => request.trace = flag.switch()?,
+            "verify-each" => request.settings.verify_each = flag.switch()?,
+            "trace-rules" => request.settings.trace = flag.switch()?,
+            "scalar-evolution-classify-expressions" => {
+                request.settings.classify_expressions = flag.switch()?;
+            }
+            "scalar-evolution-max-iterations" => {
+                let refusal = |_| Failure::usage(format!("-{} needs a number", flag.name));
+                request.settings.executed_trips =
+                    arguments.text(&flag)?.parse().map_err(refusal)?;
+            }
             // In opt this allows bitcode on a terminal.
             "f" => _ = flag.switch()?,
             "h" | "help" => return print_help(),
@@ -93,13 +104,10 @@ fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
     // The exit frees the module much faster than dropping it would.
     let module = Box::leak(Box::new(module));
 
-    let settings = Settings {
-        verify_output: !request.disable_verify,
-        verify_each: request.verify_each,
-        trace: request.trace,
-    };
+    let settings = Settings { verify_output: !request.disable_verify, ..request.settings };
     let report = request.pipeline.run(module, settings);
     failure::tell(&report.trace);
+    failure::tell(&report.printed);
     input.warn(&report.warnings);
     match report.invalid {
         Some(cause) if options.verify => Err(Failure::internal(cause)),

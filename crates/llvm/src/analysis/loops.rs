@@ -6,8 +6,7 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use foldwright_ir::{Block, Body, DomTree, Opcode, Value};
-use rustc_hash::FxHashSet;
+use foldwright_ir::{Block, Body, DomTree, Value};
 
 /// A loop of one [`LoopForest`]. An outer loop is less than the loops inside it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,19 +104,15 @@ impl LoopForest {
         }
     }
 
-    /// Whether the function has no loop.
-    pub fn is_empty(&self) -> bool {
-        self.loops.is_empty()
+    /// The loop and all those inside it, each before its inner loops. Siblings are in the order
+    /// that control meets them.
+    pub fn nest(&self, outer: Loop) -> impl DoubleEndedIterator<Item = Loop> + use<> {
+        (outer.index()..self.loops[outer].nest_end).map(Loop::new)
     }
 
-    /// Every loop, each before those inside it, and siblings in the order that control meets them.
-    pub fn outermost_first(&self) -> impl DoubleEndedIterator<Item = Loop> + use<> {
-        self.loops.keys()
-    }
-
-    /// Every loop, each after those inside it, and siblings in the order that control meets them.
-    pub fn innermost_first(&self) -> Vec<Loop> {
-        let mut order: Vec<Loop> = self.loops.keys().rev().collect();
+    /// As [`Self::nest`], but each loop is after its inner loops.
+    pub fn nest_from_inside(&self, outer: Loop) -> Vec<Loop> {
+        let mut order: Vec<Loop> = self.nest(outer).rev().collect();
         order.sort_by_key(|&it| self.loops[it].nest_end);
         order
     }
@@ -194,20 +189,6 @@ impl LoopForest {
         latches.next().filter(|_| latches.next().is_none())
     }
 
-    /// The block outside the loop that branches to the header, if there is only one.
-    pub fn entering_block(&self, body: &Body, of: Loop) -> Option<Block> {
-        let mut sources = body.predecessors(self.header(of)).filter(|&it| !self.contains(of, it));
-        sources.next().filter(|&first| sources.all(|other| other == first))
-    }
-
-    /// The [entering block](Self::entering_block), if it does nothing but jump to the header.
-    pub fn preheader(&self, body: &Body, of: Loop) -> Option<Block> {
-        self.entering_block(body, of).filter(|&block| {
-            body.successors(block).len() == 1
-                && matches!(body.opcode(body.terminator(block)), Opcode::Br | Opcode::Switch)
-        })
-    }
-
     /// The blocks with an edge out of the loop, in the order of [`Self::blocks`]. Each is found in
     /// logarithmic time, however large the loop is.
     pub fn exiting_blocks(&self, of: Loop) -> impl Iterator<Item = Block> {
@@ -227,13 +208,6 @@ impl LoopForest {
             }
             None
         })
-    }
-
-    /// The blocks outside the loop that it branches to, each once.
-    pub fn exit_blocks(&self, body: &Body, of: Loop) -> impl Iterator<Item = Block> {
-        let mut seen = FxHashSet::default();
-        let targets = self.exiting_blocks(of).flat_map(|block| body.successors(block));
-        targets.copied().filter(move |&target| !self.contains(of, target) && seen.insert(target))
     }
 }
 

@@ -7,6 +7,7 @@ mod block_addresses;
 mod constant_memory;
 mod constrained;
 mod effects;
+pub mod evolution;
 mod library;
 mod loops;
 mod pointers;

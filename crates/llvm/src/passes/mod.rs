@@ -8,6 +8,7 @@ mod mem2reg;
 mod options;
 mod pipeline;
 mod pipeline_text;
+mod print;
 mod simplify_cfg;
 mod sroa;
 
@@ -51,5 +52,5 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
 
 /// The names that a pipeline may hold.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(["verify"])
+    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(["print", "verify"])
 }

@@ -10,8 +10,10 @@ use foldwright_ir::{Body, Diagnostic, GlobalId};
 use foldwright_rewrite::Work;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::print::{self, Printout};
 use super::{FunctionPass, Options};
 use crate::Scope;
+use crate::analysis::evolution::DEFAULT_EXECUTED_TRIPS;
 use crate::module::{AttributeKind, Module};
 use crate::verify::{verify, verify_function};
 
@@ -23,6 +25,7 @@ pub struct Pipeline {
 
 enum Stage {
     Functions(Vec<Step>),
+    Print(Vec<Printout>),
     Verify,
 }
 
@@ -32,7 +35,7 @@ struct Step {
 }
 
 /// How a pipeline runs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Settings {
     /// Whether to verify each function that a stage has edited.
     pub verify_output: bool,
@@ -40,6 +43,22 @@ pub struct Settings {
     pub verify_each: bool,
     /// Whether to fill [`Report::trace`].
     pub trace: bool,
+    /// Whether `print<scalar-evolution>` lists each instruction's expression.
+    pub classify_expressions: bool,
+    /// For how many trips a loop with no closed form may be run to count it.
+    pub executed_trips: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            verify_output: false,
+            verify_each: false,
+            trace: false,
+            classify_expressions: true,
+            executed_trips: DEFAULT_EXECUTED_TRIPS,
+        }
+    }
 }
 
 /// What a pipeline has to say, in the order of the functions.
@@ -48,14 +67,17 @@ pub struct Report {
     pub warnings: Vec<Diagnostic>,
     /// A line of `@function: pass: rule` for each rewrite.
     pub trace: String,
+    /// What the `print<...>` passes have written.
+    pub printed: String,
     /// Why the module is not valid, if the verifier has stopped the pipeline.
     pub invalid: Option<String>,
 }
 
 impl Report {
-    fn append(&mut self, later: Self) {
+    pub(super) fn append(&mut self, later: Self) {
         self.warnings.extend(later.warnings);
         self.trace.push_str(&later.trace);
+        self.printed.push_str(&later.printed);
         self.invalid = self.invalid.take().or(later.invalid);
     }
 }
@@ -66,6 +88,13 @@ impl Pipeline {
         match self.stages.last_mut() {
             Some(Stage::Functions(steps)) => steps.push(step),
             _ => self.stages.push(Stage::Functions(vec![step])),
+        }
+    }
+
+    pub(super) fn push_printout(&mut self, printout: Printout) {
+        match self.stages.last_mut() {
+            Some(Stage::Print(printouts)) => printouts.push(printout),
+            _ => self.stages.push(Stage::Print(vec![printout])),
         }
     }
 
@@ -91,6 +120,7 @@ impl Pipeline {
         for stage in &self.stages {
             match stage {
                 Stage::Functions(steps) => report.append(run_stage(module, steps, settings)),
+                Stage::Print(printouts) => report.append(print::run(module, printouts, settings)),
                 Stage::Verify => {
                     report.invalid =
                         verify(module).err().map(|it| format!("the module is invalid: {it}"));

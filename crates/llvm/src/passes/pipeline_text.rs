@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::pipeline::Pipeline;
+use super::print::PRINTOUTS;
 use super::{FUNCTION_PASSES, Options, names};
 
 /// One name in a pipeline, and the text between its `<` and `>`.
@@ -81,6 +82,12 @@ fn add_pass(
 ) -> Result<(), String> {
     if let Some(pass) = FUNCTION_PASSES.iter().find(|pass| pass.name == name) {
         pipeline.push_function_pass(pass, Options::parse(name, options, pass.options)?);
+    } else if name == "print" {
+        let (_, printout) = PRINTOUTS.iter().find(|it| it.0 == options).ok_or_else(|| {
+            let known: Vec<&str> = PRINTOUTS.iter().map(|it| it.0).collect();
+            format!("cannot print '{options}'; print<...> takes {}", known.join(", "))
+        })?;
+        pipeline.push_printout(*printout);
     } else if name == "verify" {
         Options::parse(name, options, &[])?;
         pipeline.push_verifier();
@@ -113,6 +120,7 @@ mod tests {
     fn says_what_is_wrong() {
         for (text, cause) in [
             ("licm", "unknown pass name 'licm'"),
+            ("print<memoryssa>", "cannot print 'memoryssa'"),
             ("verify,", "lacks the name"),
             ("function()", "lacks the name"),
             ("function(verify", "'function(' is not closed"),

@@ -9,6 +9,7 @@ mod read;
 
 use foldwright_ir::{Context, Type, TypeKind};
 
+pub(crate) use print::{Excerpts, Numbering};
 pub use print::{print, print_to};
 pub use read::{ReadOptions, read};
 

@@ -26,7 +26,8 @@ fn read(source: &str) -> Module {
 /// The text after the passes, and the rewrites that they made.
 fn optimize(source: &str, passes: &str) -> Result<(String, String), String> {
     let mut module = read(source);
-    let settings = Settings { verify_output: true, verify_each: true, trace: true };
+    let settings =
+        Settings { verify_output: true, verify_each: true, trace: true, ..Settings::default() };
     let report = passes.parse::<Pipeline>().unwrap().run(&mut module, settings);
     match report.invalid.or(report.warnings.first().map(|warning| warning.cause.clone())) {
         Some(cause) => Err(cause),

@@ -152,7 +152,7 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    fn statement(&mut self, body: &Body, op: Op, is_variadic: bool) {
+    pub fn statement(&mut self, body: &Body, op: Op, is_variadic: bool) {
         self.put("  ");
         if let Some(result) = body.first_result(op) {
             self.locals.write_value(&mut self.out, result);

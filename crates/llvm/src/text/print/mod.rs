@@ -6,6 +6,7 @@
 mod attributes;
 mod calls;
 mod constants;
+mod excerpts;
 mod function;
 mod globals;
 mod instructions;
@@ -21,6 +22,7 @@ use std::ops::Range;
 
 use foldwright_ir::{GlobalId, Type};
 
+pub(crate) use self::excerpts::{Excerpts, Numbering};
 use self::printer::Printer;
 use self::survey::Survey;
 use super::parallel::{InOrder, batches, map_with_state};

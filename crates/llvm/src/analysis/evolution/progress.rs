@@ -1,0 +1,158 @@
+//! What is sure to run, and where poison would be undefined behaviour.
+
+use foldwright_ir::{Block, Op, Opcode, Use, Value};
+use smallvec::SmallVec;
+
+use super::Evolution;
+use crate::analysis::Loop;
+use crate::module::{AttachmentKind, AttributeKind, Slot};
+
+/// A loop with more operations than this is taken to do anything.
+const MOST_SURVEYED: usize = 4096;
+/// How many operations a straight path may have, and how many uses poison is followed through.
+const LONGEST_PATH: usize = 64;
+const MOST_USES: usize = 128;
+/// A loop with more latches than this is not counted.
+pub(super) const MOST_LATCHES: usize = 64;
+
+/// What the operations of a loop may do.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Conduct {
+    /// Each trip that starts ends on a back edge or an exit edge.
+    pub ends_each_trip: bool,
+    /// Running for ever would be undefined.
+    pub is_finite: bool,
+}
+
+impl Evolution<'_, '_> {
+    /// Whether the loop must end or else do something that can be observed.
+    fn must_progress(&self, of: Loop) -> bool {
+        let (module, body) = (self.scope.module, self.body);
+        let is_marked = |latch| {
+            let node = module.attachment(body, body.terminator(latch), AttachmentKind::Loop);
+            let properties = node.map_or(&[][..], |node| module.metadata.fields(node));
+            properties.iter().filter_map(|it| it.link()).any(|property| {
+                let name = module.metadata.fields(property).first();
+                name.and_then(|&it| module.metadata.string(it))
+                    .is_some_and(|name| name == b"llvm.loop.mustprogress")
+            })
+        };
+        self.scope.function_has(AttributeKind::MustProgress)
+            || self.scope.function_has(AttributeKind::WillReturn)
+            || self.forest.latches(body, of).all(is_marked)
+    }
+
+    pub(super) fn conduct(&mut self, of: Loop) -> Conduct {
+        if let Some(&conduct) = self.conduct.get(&of) {
+            return conduct;
+        }
+        let conduct = self.survey(of).unwrap_or_default();
+        self.conduct.insert(of, conduct);
+        conduct
+    }
+
+    fn survey(&mut self, of: Loop) -> Option<Conduct> {
+        let (scope, body) = (self.scope, self.body);
+        let blocks = Some(self.forest.blocks(of)).filter(|it| it.len() < MOST_SURVEYED / 8)?;
+        let mut is_silent = true;
+        for (count, op) in blocks.iter().flat_map(|&block| body.block_ops(block)).enumerate() {
+            if count > MOST_SURVEYED || scope.may_throw(body, op) || !scope.will_return(body, op) {
+                return None;
+            }
+            is_silent &= match body.access(op) {
+                Some(access) => access.is_unordered(),
+                None => !scope.may_write(body, op),
+            };
+        }
+        let returns = scope.function_has(AttributeKind::WillReturn);
+        let ends = |cycle: Loop| returns || is_silent && self.must_progress(cycle);
+        let place = |block| self.dominators.subtree(block).map(|places| places.start);
+        let may_spin = |&source: &Block| {
+            body.successors(source).iter().any(|&target| {
+                let turns_back = self.forest.contains(of, target) && place(target) <= place(source);
+                let cycle =
+                    self.forest.headed_by(target).filter(|&it| self.forest.contains(it, source));
+                turns_back && cycle != Some(of) && !cycle.is_some_and(ends)
+            })
+        };
+        Some(Conduct { ends_each_trip: !blocks.iter().any(may_spin), is_finite: ends(of) })
+    }
+
+    /// Whether every trip that goes on to another passes the block.
+    pub(super) fn precedes_latches(&self, block: Block, of: Loop) -> bool {
+        self.forest.contains(of, block)
+            && self.body.predecessor_count(self.forest.header(of)) <= MOST_LATCHES
+            && self.forest.latches(self.body, of).all(|it| self.dominators.dominates(block, it))
+    }
+
+    /// Whether every trip that starts, even the last, runs the operation.
+    pub(super) fn runs_every_trip(&mut self, op: Op, of: Loop) -> bool {
+        let block = self.body.block_of(op);
+        let first = self.body.first_non_phi(self.forest.header(of));
+        if first.is_some_and(|first| self.surely_reaches(first, op)) {
+            return true;
+        }
+        self.precedes_latches(block, of)
+            && self.conduct(of).ends_each_trip
+            && self.forest.exiting_blocks(of).all(|it| self.dominators.dominates(block, it))
+    }
+
+    /// Whether `last` is sure to run once `first` is about to, by a short path with no choice.
+    pub(super) fn surely_reaches(&self, first: Op, last: Op) -> bool {
+        let body = self.body;
+        let next = |&op: &Op| match body.opcode(op) {
+            Opcode::Br => body.first_non_phi(body.op_blocks(op)[0]),
+            _ => body.next_op(op).filter(|_| self.scope.falls_through(body, op)),
+        };
+        std::iter::successors(Some(first), next).take(LONGEST_PATH).any(|op| op == last)
+    }
+
+    /// Operations that are undefined if `value` is poison. The search reads a whole list of uses
+    /// or none of it, in program order.
+    pub(super) fn poison_traps(&self, value: Value) -> SmallVec<[Op; 4]> {
+        let body = self.body;
+        let (mut poisoned, mut traps) = (vec![value], SmallVec::new());
+        let (mut visited, mut allowance) = (0, MOST_USES);
+        while let Some(&value) = poisoned.get(visited) {
+            visited += 1;
+            let Some(left) = allowance.checked_sub(body.use_count(value)) else { continue };
+            allowance = left;
+            let mut uses: Vec<Use> = body.uses(value).collect();
+            uses.sort_by_key(|it| body.program_order(it.user));
+            for place in uses {
+                if self.traps_on_poison(place) {
+                    traps.push(place.user);
+                } else if passes_poison(body.opcode(place.user), place.index)
+                    && !poisoned.contains(&body.result(place.user))
+                {
+                    poisoned.push(body.result(place.user));
+                }
+            }
+        }
+        traps
+    }
+
+    fn traps_on_poison(&self, Use { user, index }: Use) -> bool {
+        let (module, body) = (self.scope.module, self.body);
+        match body.opcode(user) {
+            Opcode::CondBr | Opcode::Switch | Opcode::Load | Opcode::Assume => index == 0,
+            Opcode::Store => index == 1,
+            Opcode::Ret => self.scope.attributes(Slot::Result).has(AttributeKind::NoUndef),
+            Opcode::Call | Opcode::Invoke => {
+                index < module.arguments(body, user).len()
+                    && module.call_has(body, user, Slot::Parameter(index), AttributeKind::NoUndef)
+            }
+            opcode => opcode.is_division() && index == 1,
+        }
+    }
+}
+
+/// Whether the result is poison if this operand is.
+fn passes_poison(opcode: Opcode, index: usize) -> bool {
+    match opcode {
+        Opcode::Select => index == 0,
+        Opcode::ICmp | Opcode::Gep => true,
+        Opcode::UMin | Opcode::UMax | Opcode::SMin | Opcode::SMax => true,
+        _ => opcode.is_binary() || opcode.is_cast(),
+    }
+}
