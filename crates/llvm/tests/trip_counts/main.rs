@@ -1,0 +1,103 @@
+//! Runs random narrow loops on all inputs, and holds scalar evolution to what happened: each count,
+//! each maximum, the trip multiple, and the range and last value of a counter.
+//!
+//! `FOLDWRIGHT_SEEDS=FIRST:LAST` tries other loops.
+
+mod model;
+
+use foldwright_ir::{Body, DomTree, Region};
+use foldwright_llvm::Scope;
+use foldwright_llvm::analysis::LoopForest;
+use foldwright_llvm::analysis::evolution::{Evolution, Expr, ExprKind, Exprs};
+use foldwright_llvm::text::{self, ReadOptions};
+use foldwright_num::Int;
+use foldwright_rewrite::Work;
+
+use crate::model::{Inputs, Model, Run, WIDTH};
+
+/// Few enough that some loops outlast it.
+const EXECUTED_TRIPS: u32 = 12;
+
+fn evaluate(exprs: &Exprs, body: &Body, expr: Expr, inputs: Inputs) -> Int {
+    let operands = exprs.operands(expr).iter().map(|&it| evaluate(exprs, body, it, inputs));
+    let (kind, width) = (exprs.kind(expr), exprs.width(expr));
+    let joined = operands.reduce(|left, right| match kind {
+        ExprKind::Add => left + right,
+        ExprKind::Mul => left * right,
+        ExprKind::UDiv => left.udiv(&right).unwrap_or(Int::zero(width)),
+        ExprKind::UMax => left.umax(&right),
+        ExprKind::SMax => left.smax(&right),
+        ExprKind::UMin | ExprKind::SequentialUMin => left.umin(&right),
+        ExprKind::SMin => left.smin(&right),
+        _ => panic!("a count holds {kind:?}"),
+    });
+    match kind {
+        ExprKind::Constant(number) => number.clone(),
+        ExprKind::Unknown(value) => {
+            Int::from_i64(width, inputs[body.position_among_siblings(*value).unwrap()].into())
+        }
+        ExprKind::SignExtend => joined.unwrap().sext(width),
+        _ => joined.unwrap().zext_or_trunc(width),
+    }
+}
+
+/// Whether the loop has an exact count, or else the first claim that a run contradicts.
+fn check(model: &Model) -> Result<bool, String> {
+    let options = ReadOptions { verify: true, ..ReadOptions::default() };
+    let (module, _) = text::read(model.text().as_bytes(), &options).map_err(|it| it.cause)?;
+    let id = module.globals.order[0];
+    let (body, scope) = (module.body(id).unwrap(), Scope::new(&module, id));
+    let dominators = DomTree::new(body, Region::ROOT);
+    let (forest, mut work) = (LoopForest::new(body, &dominators), Work::new(body.size()));
+    let mut evolution =
+        Evolution::new(scope, body, &dominators, &forest, &mut work, EXECUTED_TRIPS);
+    let only = forest.children(None).next().unwrap();
+    let counter = body.result(body.first_op(forest.header(only)).unwrap());
+    let (count, multiple) = (evolution.count(only), evolution.trip_multiple(only));
+    let (expr, last) = (evolution.of(counter).unwrap(), evolution.exit_value(counter, only));
+    let ranges = [false, true].map(|signed| evolution.range(expr, signed));
+
+    for inputs in (0..1 << (2 * WIDTH)).map(|both| [both >> WIDTH, both % (1 << WIDTH)]) {
+        let trips = match model.run(inputs) {
+            Run::Ends(trips) => trips,
+            Run::Endless if count.symbolic_max.is_some() => {
+                return Err(format!("the loop has a maximum, but never ends on {inputs:?}"));
+            }
+            Run::Endless | Run::Unconstrained => continue,
+        };
+        let (taken, value) =
+            (trips.len() - 1, |expr| evaluate(&evolution, body, expr, inputs).low_u64());
+        let is_in_range =
+            |&seen: &i32| ranges.iter().all(|it| it.contains(&Int::from_i64(WIDTH, seen.into())));
+        let claims = [
+            ("exact count", count.exact.is_none_or(|it| value(it) == taken as u64)),
+            ("symbolic maximum", count.symbolic_max.is_none_or(|it| value(it) >= taken as u64)),
+            ("constant maximum", count.constant_max.iter().all(|it| it.low_u64() >= taken as u64)),
+            ("trip multiple", trips.len() % multiple as usize == 0),
+            ("last value", last.zip(trips[taken]).is_none_or(|it| value(it.0) == it.1 as u64)),
+            ("range", trips.iter().flatten().all(is_in_range)),
+        ];
+        if let Some((claim, _)) = claims.iter().find(|it| !it.1) {
+            return Err(format!("wrong {claim} on {inputs:?}, which takes {taken} back edges"));
+        }
+    }
+    Ok(count.exact.is_some())
+}
+
+#[test]
+fn predictions_agree_with_every_run() {
+    let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or("0:3000".to_owned());
+    let (first, last) = seeds.split_once(':').expect("the seeds are FIRST:LAST");
+    let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
+    let (mut counted, mut failures) = (0, Vec::new());
+    for seed in seeds.clone() {
+        let model = Model::random(&mut fastrand::Rng::with_seed(seed));
+        match check(&model) {
+            Ok(is_exact) => counted += usize::from(is_exact),
+            Err(cause) => failures.push(format!("seed {seed}: {cause}\n{}", model.text())),
+        }
+    }
+    let shown = failures[..failures.len().min(8)].join("\n");
+    assert!(failures.is_empty(), "{} loops fail\n{shown}", failures.len());
+    assert!(counted >= seeds.count() / 5, "only {counted} loops have an exact count");
+}
