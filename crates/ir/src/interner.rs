@@ -30,9 +30,10 @@ struct Entry {
     hash: u32,
 }
 
-/// Spreads a kept hash over the bits that the table reads.
+/// Spreads a kept hash over the bits that the table reads. Some of its bits are the same throughout
+/// a shard, so buckets go by the high half of the product, on which all the others bear.
 fn widened(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32)
 }
 
 impl<T> Default for Interner<T> {
