@@ -99,7 +99,9 @@ impl Evolution<'_, '_> {
         let bounds = self.range_under(right, signed, guards);
         let is_extreme = Range::allowed_region(predicate, &bounds).is_full();
         if is_extreme && !(self.is_invariant(right, exit.of) && self.must_fail(exit)) {
-            let (start, step, own) = self.as_affine(left)?;
+            // No unsigned type is wide enough to hold one less than zero.
+            let (start, step, own) =
+                self.as_affine(left).filter(|_| predicate != IntPredicate::Uge)?;
             let width = 2 * self.width(left);
             if self.cannot_wrap(left, wrap) {
                 left = self.extend(left, width, signed);
