@@ -6,7 +6,10 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use foldwright_ir::{Block, Body, DomTree, Value};
+use foldwright_ir::{Block, Body, DomTree, Op, Opcode, Value};
+
+use crate::Scope;
+use crate::module::AttachmentKind;
 
 /// A loop of one [`LoopForest`]. An outer loop is less than the loops inside it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +107,11 @@ impl LoopForest {
         }
     }
 
+    /// All the loops, each before its inner loops.
+    pub fn loops(&self) -> impl DoubleEndedIterator<Item = Loop> + ExactSizeIterator + use<> {
+        self.loops.keys()
+    }
+
     /// The loop and all those inside it, each before its inner loops. Siblings are in the order
     /// that control meets them.
     pub fn nest(&self, outer: Loop) -> impl DoubleEndedIterator<Item = Loop> + use<> {
@@ -189,6 +197,13 @@ impl LoopForest {
         latches.next().filter(|_| latches.next().is_none())
     }
 
+    /// The source of the only edge into the loop, if that is a plain jump.
+    pub fn preheader(&self, body: &Body, of: Loop) -> Option<Block> {
+        let mut entries = body.predecessors(self.header(of)).filter(|&it| !self.contains(of, it));
+        let only = entries.next().filter(|_| entries.next().is_none())?;
+        (body.opcode(body.terminator(only)) == Opcode::Br).then_some(only)
+    }
+
     /// The blocks with an edge out of the loop, in the order of [`Self::blocks`]. Each is found in
     /// logarithmic time, however large the loop is.
     pub fn exiting_blocks(&self, of: Loop) -> impl Iterator<Item = Block> {
@@ -208,6 +223,20 @@ impl LoopForest {
             }
             None
         })
+    }
+}
+
+impl Scope<'_> {
+    /// Whether the terminator of a latch has `llvm.loop.mustprogress`.
+    pub fn promises_progress(&self, body: &Body, terminator: Op) -> bool {
+        let metadata = &self.module.metadata;
+        let node = self.module.attachment(body, terminator, AttachmentKind::Loop);
+        let properties = node.map_or(&[][..], |node| metadata.fields(node));
+        let name = |property| metadata.string(*metadata.fields(property).first()?);
+        properties
+            .iter()
+            .filter_map(|it| name(it.link()?))
+            .any(|it| it == b"llvm.loop.mustprogress")
     }
 }
 

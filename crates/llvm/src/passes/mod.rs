@@ -4,6 +4,7 @@ mod dce;
 mod early_cse;
 mod instcombine;
 mod instsimplify;
+mod loops;
 mod mem2reg;
 mod options;
 mod pipeline;
@@ -44,6 +45,8 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
         &["verify-fixpoint", "no-verify-fixpoint", "max-iterations="],
     ),
     pass("instsimplify", instsimplify::run, &[]),
+    pass("lcssa", loops::close, &[]),
+    pass("loop-simplify", loops::simplify, &[]),
     pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
     pass("simplifycfg", simplify_cfg::run, simplify_cfg::OPTIONS),
@@ -52,5 +55,6 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
 
 /// The names that a pipeline may hold.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(["print", "verify"])
+    let loop_passes = loops::LOOP_PASSES.iter().map(|pass| pass.name);
+    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(loop_passes).chain(["print", "verify"])
 }

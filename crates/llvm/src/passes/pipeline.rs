@@ -10,6 +10,7 @@ use foldwright_ir::{Body, Diagnostic, GlobalId};
 use foldwright_rewrite::Work;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::loops::{self, LoopPass};
 use super::print::{self, Printout};
 use super::{FunctionPass, Options};
 use crate::Scope;
@@ -29,9 +30,33 @@ enum Stage {
     Verify,
 }
 
-struct Step {
-    pass: &'static FunctionPass,
-    options: Options,
+pub(super) enum Step {
+    Function(&'static FunctionPass, Options),
+    Loops(Vec<(&'static LoopPass, Options)>),
+}
+
+impl Step {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Function(pass, _) => pass.name,
+            Self::Loops(passes) if passes.len() == 1 => passes[0].0.name,
+            Self::Loops(_) => "loop",
+        }
+    }
+
+    fn budget(&self, body: &Body) -> Work<'static> {
+        match self {
+            Self::Function(..) => Work::new(body.size()),
+            Self::Loops(passes) => Work::new(body.size() * passes.len().max(1)),
+        }
+    }
+
+    fn run(&self, scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, settings: Settings) {
+        match self {
+            Self::Function(pass, options) => (pass.run)(scope, body, work, options),
+            Self::Loops(passes) => loops::run(scope, body, work, passes, settings.executed_trips),
+        }
+    }
 }
 
 /// How a pipeline runs.
@@ -83,11 +108,22 @@ impl Report {
 }
 
 impl Pipeline {
-    pub(super) fn push_function_pass(&mut self, pass: &'static FunctionPass, options: Options) {
-        let step = Step { pass, options };
+    pub(super) fn push_step(&mut self, step: Step) {
         match self.stages.last_mut() {
             Some(Stage::Functions(steps)) => steps.push(step),
             _ => self.stages.push(Stage::Functions(vec![step])),
+        }
+    }
+
+    /// Adds a pass to the last `loop(...)` if `joins` and nothing has come since, or else to a new one.
+    pub(super) fn push_loop_pass(&mut self, pass: (&'static LoopPass, Options), joins: bool) {
+        if joins
+            && let Some(Stage::Functions(steps)) = self.stages.last_mut()
+            && let Some(Step::Loops(passes)) = steps.last_mut()
+        {
+            passes.push(pass);
+        } else {
+            self.push_step(Step::Loops(vec![pass]));
         }
     }
 
@@ -173,17 +209,17 @@ fn run_function(
     }
     let function = || format!("@{}", scope.function.name.escape_ascii());
     let mut edits_verified = body.edits();
-    for (index, Step { pass, options }) in steps.iter().enumerate() {
-        let mut work = Work::new(body.size());
+    for (index, step) in steps.iter().enumerate() {
+        let mut work = step.budget(body);
         if settings.trace {
             work.start_trace();
         }
-        (pass.run)(scope, body, &mut work, options);
+        step.run(scope, body, &mut work, settings);
         for rule in work.trace() {
-            let _ = writeln!(report.trace, "{}: {}: {rule}", function(), pass.name);
+            let _ = writeln!(report.trace, "{}: {}: {rule}", function(), step.name());
         }
         if work.is_spent() {
-            report.warnings.extend(work.warning(pass.name, &function()).map(Diagnostic::warning));
+            report.warnings.extend(work.warning(step.name(), &function()).map(Diagnostic::warning));
         }
         let verifies = settings.verify_each || settings.verify_output && index + 1 == steps.len();
         if verifies
@@ -191,7 +227,7 @@ fn run_function(
             && let Err(error) = verify_function(module, id, body)
         {
             report.invalid =
-                Some(format!("{} is invalid after {}: {error}", function(), pass.name));
+                Some(format!("{} is invalid after {}: {error}", function(), step.name()));
             break;
         }
     }

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use super::pipeline::Pipeline;
+use super::loops::LOOP_PASSES;
+use super::pipeline::{Pipeline, Step};
 use super::print::PRINTOUTS;
 use super::{FUNCTION_PASSES, Options, names};
 
@@ -27,11 +28,16 @@ impl FromStr for Pipeline {
             let element = take_element(&mut rest)?;
             if let Some(inner) = rest.strip_prefix('(') {
                 check_adaptor(&element, open.last().copied())?;
+                if is_loop_adaptor(element.name)
+                    && !open.last().is_some_and(|it| is_loop_adaptor(it))
+                {
+                    pipeline.push_step(Step::Loops(Vec::new()));
+                }
                 open.push(element.name);
                 rest = inner;
                 continue;
             }
-            add_pass(&mut pipeline, &element)?;
+            add_pass(&mut pipeline, &element, open.last().copied())?;
             while let Some(outer) = rest.strip_prefix(')') {
                 open.pop().ok_or("the pipeline has a ')' with no '('")?;
                 rest = outer;
@@ -59,17 +65,22 @@ fn take_element<'text>(rest: &mut &'text str) -> Result<Element<'text>, String> 
     Ok(Element { name, options })
 }
 
+fn is_loop_adaptor(name: &str) -> bool {
+    matches!(name, "loop" | "loop-mssa")
+}
+
 fn check_adaptor(adaptor: &Element<'_>, parent: Option<&str>) -> Result<(), String> {
     let accepted: &[&str] = match (adaptor.name, parent) {
-        ("module", Some("function")) => {
-            return Err("'module(...)' cannot be inside 'function(...)'".to_owned());
+        ("module", Some(outer @ "function"))
+        | ("module" | "function", Some(outer @ ("loop" | "loop-mssa"))) => {
+            return Err(format!("'{}(...)' cannot be inside '{outer}(...)'", adaptor.name));
         }
-        ("module", _) => &[],
+        ("module" | "loop" | "loop-mssa", _) => &[],
         // No analysis outlives a pass, so there is nothing to invalidate.
         ("function", _) => &["eager-inv"],
         (name, _) => {
             return Err(format!(
-                "'{name}(...)' is unknown; passes nest in module() and function()"
+                "'{name}(...)' is unknown; passes nest in module(), function() and loop()"
             ));
         }
     };
@@ -79,9 +90,19 @@ fn check_adaptor(adaptor: &Element<'_>, parent: Option<&str>) -> Result<(), Stri
 fn add_pass(
     pipeline: &mut Pipeline,
     &Element { name, options }: &Element<'_>,
+    parent: Option<&str>,
 ) -> Result<(), String> {
-    if let Some(pass) = FUNCTION_PASSES.iter().find(|pass| pass.name == name) {
-        pipeline.push_function_pass(pass, Options::parse(name, options, pass.options)?);
+    let is_in_loop = parent.is_some_and(is_loop_adaptor);
+    if let Some(pass) = LOOP_PASSES.iter().find(|pass| pass.name == name) {
+        let options = Options::parse(name, options, pass.options)?;
+        pipeline.push_loop_pass((pass, options), is_in_loop || parent.is_none());
+    } else if is_in_loop && matches!(name, "loop-simplify" | "lcssa") {
+        // The adaptor runs these itself.
+        Options::parse(name, options, &[])?;
+    } else if is_in_loop && names().any(|known| known == name) {
+        return Err(format!("'{name}' is no loop pass, and cannot be inside 'loop(...)'"));
+    } else if let Some(pass) = FUNCTION_PASSES.iter().find(|pass| pass.name == name) {
+        pipeline.push_step(Step::Function(pass, Options::parse(name, options, pass.options)?));
     } else if name == "print" {
         let (_, printout) = PRINTOUTS.iter().find(|it| it.0 == options).ok_or_else(|| {
             let known: Vec<&str> = PRINTOUTS.iter().map(|it| it.0).collect();

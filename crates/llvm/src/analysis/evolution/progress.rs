@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Evolution;
 use crate::analysis::Loop;
-use crate::module::{AttachmentKind, AttributeKind, Slot};
+use crate::module::{AttributeKind, Slot};
 
 /// A loop with more operations than this is taken to do anything.
 const MOST_SURVEYED: usize = 4096;
@@ -26,17 +26,9 @@ pub(super) struct Conduct {
 
 impl Evolution<'_, '_> {
     /// Whether the loop must end or else do something that can be observed.
-    fn must_progress(&self, of: Loop) -> bool {
-        let (module, body) = (self.scope.module, self.body);
-        let is_marked = |latch| {
-            let node = module.attachment(body, body.terminator(latch), AttachmentKind::Loop);
-            let properties = node.map_or(&[][..], |node| module.metadata.fields(node));
-            properties.iter().filter_map(|it| it.link()).any(|property| {
-                let name = module.metadata.fields(property).first();
-                name.and_then(|&it| module.metadata.string(it))
-                    .is_some_and(|name| name == b"llvm.loop.mustprogress")
-            })
-        };
+    pub fn must_progress(&self, of: Loop) -> bool {
+        let body = self.body;
+        let is_marked = |latch| self.scope.promises_progress(body, body.terminator(latch));
         self.scope.function_has(AttributeKind::MustProgress)
             || self.scope.function_has(AttributeKind::WillReturn)
             || self.forest.latches(body, of).all(is_marked)

@@ -4,6 +4,7 @@
 //! that it was not asked to, so a caller's handles stay good.
 
 mod blocks;
+mod groups;
 mod phis;
 mod switch;
 mod terminators;
