@@ -6,7 +6,7 @@ mod known_bits;
 mod predicate;
 mod range;
 
-pub use float::{Arithmetic, Float, FloatKind};
+pub use float::{Arithmetic, Float, FloatClasses, FloatKind};
 pub use int::Int;
 pub use known_bits::KnownBits;
 pub use predicate::{FloatPredicate, IntPredicate};

@@ -1,7 +1,7 @@
 //! What the shared rewriting code must ask of the IR that it works on.
 
-use foldwright_ir::{Body, NewOp, Op, Type, Value};
-use foldwright_num::{KnownBits, Range};
+use foldwright_ir::{Body, NewOp, Op, Opcode, Type, Value};
+use foldwright_num::{FloatClasses, KnownBits, Range};
 
 use crate::eval::{FloatEnvironment, Lane};
 use crate::facts::Hazard;
@@ -51,6 +51,16 @@ pub trait Host {
 
     /// The range that an annotation gives an integer, or in which a constant's lanes lie.
     fn declared_range(&self, _body: &Body, _value: Value) -> Option<Range> {
+        None
+    }
+
+    /// The classes that an annotation leaves to a float, or that a constant's lanes have.
+    fn declared_classes(&self, _body: &Body, _value: Value) -> FloatClasses {
+        FloatClasses::all()
+    }
+
+    /// The operation whose result a call of the math library has.
+    fn math_function(&self, _body: &Body, _call: Op) -> Option<Opcode> {
         None
     }
 

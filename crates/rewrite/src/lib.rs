@@ -14,7 +14,7 @@ mod work;
 
 pub use driver::{Rewriter, Sweep, rewrite_to_fixpoint};
 pub use editor::{Change, Editor};
-pub use facts::{Comparison, Conditions, Facts, Hazard, Surroundings};
+pub use facts::{ClassTest, Comparison, Conditions, Facts, Hazard, Surroundings};
 pub use host::Host;
 pub use matcher::{Simplified, simplify_by_rules};
 pub use table::{Fold, FoldTable, Root};

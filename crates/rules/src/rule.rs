@@ -222,8 +222,8 @@ pub enum Query {
     IsNeverUndef,
     /// If the first value is poison, so is the second.
     PoisonImplies,
-    IsNeverNan,
-    IsNeverNegativeZero,
+    /// An `i32` mask, as `is_fpclass` takes it, that has the class of the float.
+    FloatClasses,
     /// The value is a float constant, and both it and its reciprocal are normal powers of two.
     HasExactReciprocal,
     /// Only a matter of profit: any answer is sound.
@@ -252,8 +252,7 @@ impl Query {
             "is_never_poison" => (Self::IsNeverPoison, 1),
             "is_never_undef" => (Self::IsNeverUndef, 1),
             "poison_implies" => (Self::PoisonImplies, 2),
-            "is_never_nan" => (Self::IsNeverNan, 1),
-            "is_never_negative_zero" => (Self::IsNeverNegativeZero, 1),
+            "float_classes" => (Self::FloatClasses, 1),
             "has_exact_reciprocal" => (Self::HasExactReciprocal, 1),
             "has_one_use" => (Self::HasOneUse, 1),
             "is_constant" => (Self::IsConstant, 1),

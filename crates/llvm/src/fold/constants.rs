@@ -77,8 +77,9 @@ impl Scope<'_> {
             || self.context.scalar(ty).is_float();
         let environment =
             if has_floats { self.float_environment() } else { FloatEnvironment::default() };
-        let operation =
-            |ty| Some(Operation { opcode, flags, predicate, result: self.lane_type(ty)? });
+        let operation = |ty| {
+            Some(Operation { opcode, flags, predicate, result: LaneType::of(self.context, ty)? })
+        };
         if opcode.gives_pair() {
             let &[first, second] = self.context.struct_body(ty)?.fields else { return None };
             let operation = operation(if opcode == Opcode::Frexp { second } else { first })?;
@@ -98,7 +99,8 @@ impl Scope<'_> {
     /// The constant of type `ty` that has the bits of the constant `source`.
     pub fn bitcast_constant(&self, source: Value, ty: Type) -> Option<Value> {
         let constant = self.context.constant(source)?;
-        let (from, to) = (self.lane_type(constant.ty)?, self.lane_type(ty)?);
+        let (from, to) =
+            (LaneType::of(self.context, constant.ty)?, LaneType::of(self.context, ty)?);
         let lanes = match constant.kind {
             ConstantKind::Undef => return Some(self.context.undef(ty)),
             ConstantKind::Zero => return Some(self.context.zero(ty)),
@@ -149,11 +151,6 @@ impl Scope<'_> {
         }))
     }
 
-    fn lane_type(&self, ty: Type) -> Option<LaneType> {
-        let scalar = self.context.scalar(ty);
-        scalar.int_width().map(LaneType::Int).or(scalar.float_kind().map(LaneType::Float))
-    }
-
     /// A scalar integer or float constant, `undef` or poison, as the evaluator takes it.
     pub(super) fn lane_of(&self, scalar: Value) -> Option<Lane> {
         match self.context.constant_kind(scalar)? {
@@ -168,7 +165,7 @@ impl Scope<'_> {
     /// The lanes of a constant; just one where they are all the same.
     fn lanes_of(&self, value: Value) -> Option<Lanes> {
         let constant = self.context.constant(value)?;
-        let lane_type = self.lane_type(constant.ty)?;
+        let lane_type = LaneType::of(self.context, constant.ty)?;
         match &constant.kind {
             ConstantKind::Aggregate(lanes) => {
                 lanes.iter().map(|&lane| self.lane_of(lane)).collect()

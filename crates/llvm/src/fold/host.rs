@@ -1,7 +1,7 @@
 //! LLVM IR's answers to the shared rewriting code.
 
 use foldwright_ir::{Body, CallSite, ConstantKind, Detail, NewOp, Op, Opcode, Type, Value};
-use foldwright_num::{Int, KnownBits, Range};
+use foldwright_num::{FloatClasses, Int, KnownBits, Range};
 use foldwright_rewrite::eval::{FloatEnvironment, Lane, SubnormalMode};
 use foldwright_rewrite::{Hazard, Host};
 use smallvec::SmallVec;
@@ -150,6 +150,28 @@ impl Host for Scope<'_> {
             Attribute::Range(lower, upper) => Some(Range::new(lower.clone(), upper.clone())),
             _ => None,
         }
+    }
+
+    fn declared_classes(&self, body: &Body, value: Value) -> FloatClasses {
+        let of_lane = |&lane: &Value| match self.context.as_float(lane) {
+            Some(number) => number.class(),
+            None if self.context.is_poison(lane) => FloatClasses::empty(),
+            None => FloatClasses::all(),
+        };
+        match self.context.constant_kind(value) {
+            Some(ConstantKind::Aggregate(lanes)) if lanes.len() <= MOST_LANES_EXAMINED => {
+                lanes.iter().map(of_lane).collect()
+            }
+            Some(_) => of_lane(&value),
+            None => match self.value_attribute(body, value, AttributeKind::NoFpClass) {
+                Some(&Attribute::Number(_, excluded)) => !FloatClasses::from_mask(excluded),
+                _ => FloatClasses::all(),
+            },
+        }
+    }
+
+    fn math_function(&self, body: &Body, call: Op) -> Option<Opcode> {
+        self.math_call(body, call)
     }
 
     fn is_non_null(&self, body: &Body, pointer: Value) -> bool {

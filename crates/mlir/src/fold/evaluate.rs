@@ -39,12 +39,6 @@ pub(crate) fn lane_of(number: Scalar) -> Lane {
     }
 }
 
-/// The type of the lanes of a scalar, a vector or a tensor.
-pub(crate) fn lane_type(context: &MlirContext, ty: Type) -> Option<LaneType> {
-    let int = context.lane_width(ty).filter(|&width| width > 0).map(LaneType::Int);
-    int.or(context.scalar(ty).float_kind().map(LaneType::Float))
-}
-
 /// Whether `ty` is a scalar or has a static shape.
 #[inline]
 pub(crate) fn can_hold_constant(context: &MlirContext, ty: Type) -> bool {
@@ -72,7 +66,7 @@ pub(crate) fn attr_of_lanes(
 
 /// The lanes of a constant; a scalar or a splat has one.
 pub(crate) fn lanes_of(context: &MlirContext, constant: Attr) -> Option<SmallVec<[Lane; 1]>> {
-    lane_type(context, context.attr_type(constant)?)?;
+    LaneType::of(context, context.attr_type(constant)?)?;
     match *context.attr_data(constant) {
         AttrData::Dense(dense) => Some(context.dense_numbers(dense).map(lane_of).collect()),
         _ => Some(SmallVec::from_buf([lane_of(context.as_scalar_or_splat(constant)?)])),
@@ -117,7 +111,7 @@ pub(crate) fn apply(operation: &Operation, operands: &[Lane]) -> Option<Lane> {
 fn constant_operands(site: &mut Site<'_>) -> Option<Folded> {
     let (context, view) = (site.context, site.view());
     let last = site.constant(*view.operands().last()?)?;
-    let (opcode, result) = (site.body.opcode(site.op), lane_type(context, view.result_type())?);
+    let (opcode, result) = (site.body.opcode(site.op), LaneType::of(context, view.result_type())?);
     let operation =
         Operation { predicate: view.packed().predicate, ..Operation::new(opcode, result) };
     if let Some(number) = context.as_scalar_or_splat(last).filter(|_| result.bits() > 64) {

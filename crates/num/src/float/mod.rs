@@ -1,6 +1,7 @@
 //! Floats of every format, computed in software so that no result depends on the host.
 
 mod arithmetic;
+mod classes;
 mod convert;
 mod functions;
 mod kind;
@@ -10,6 +11,7 @@ mod unpacked;
 use std::cmp::Ordering;
 
 pub use arithmetic::Arithmetic;
+pub use classes::FloatClasses;
 pub use kind::FloatKind;
 use kind::Specials;
 
@@ -229,18 +231,6 @@ impl Float {
     /// Whether the sign bit is set, even in a zero or a NaN.
     pub fn is_negative(self) -> bool {
         self.bits() & self.kind.sign_mask() != 0
-    }
-
-    /// The one bit of an `is.fpclass` mask that this value matches.
-    pub fn class_bit(self) -> u32 {
-        let (if_negative, if_positive) = match self.category() {
-            Category::Nan => return if self.is_signalling() { 1 } else { 2 },
-            Category::Infinite => (2, 9),
-            Category::Normal => (3, 8),
-            Category::Subnormal => (4, 7),
-            Category::Zero => (5, 6),
-        };
-        1 << if self.is_negative() { if_negative } else { if_positive }
     }
 
     /// The value with its sign flipped, where the format can say so.

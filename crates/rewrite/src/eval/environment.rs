@@ -1,6 +1,6 @@
 //! What a function's attributes say about its float arithmetic.
 
-use foldwright_num::{Float, FloatKind};
+use foldwright_num::{Float, FloatClasses, FloatKind};
 
 use super::Mode;
 
@@ -27,6 +27,22 @@ impl Subnormals {
             b"dynamic" => Some(Self::Dynamic),
             _ => None,
         }
+    }
+
+    /// The classes that members of `classes` may be taken for.
+    pub fn flush_classes(self, classes: FloatClasses) -> FloatClasses {
+        if self == Self::Ieee {
+            return classes;
+        }
+        classes.map(|class| {
+            let signed = FloatClasses::ZERO.with_sign(class.intersects(FloatClasses::NEGATIVE));
+            match self {
+                _ if !class.intersects(FloatClasses::SUBNORMAL) => class,
+                Self::PreserveSign => signed,
+                Self::PositiveZero => FloatClasses::POSITIVE_ZERO,
+                _ => class | signed | FloatClasses::POSITIVE_ZERO,
+            }
+        })
     }
 
     /// What `value` is taken for, if `mode` can rely on that.

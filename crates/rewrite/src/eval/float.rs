@@ -1,7 +1,7 @@
 //! Operations that take or give floats, and the limits that each mode puts on them.
 
 use foldwright_ir::{Flags, Opcode, Predicate};
-use foldwright_num::{Arithmetic, Float, FloatKind, Int, Round, Status};
+use foldwright_num::{Arithmetic, Float, FloatClasses, FloatKind, Int, Round, Status};
 use smallvec::SmallVec;
 
 use super::{FloatEnvironment, Lane, LaneType, Mode, Operation, Subnormals, math};
@@ -147,9 +147,9 @@ fn compute(operation: &Operation, operands: &[Lane]) -> Option<Lane> {
                 Predicate::Int(_) => None,
             }
         }
-        ([Lane::Float(value), Lane::Int(classes)], _) if opcode == Opcode::IsFpClass => {
-            Some(Lane::from_bool(classes.low_u64() & u64::from(value.class_bit()) != 0))
-        }
+        ([Lane::Float(value), Lane::Int(classes)], _) if opcode == Opcode::IsFpClass => Some(
+            Lane::from_bool(FloatClasses::from_mask(classes.low_u64()).contains(value.class())),
+        ),
         (&[Lane::Float(value)], LaneType::Float(kind)) if opcode.is_cast() => {
             defined(value.convert(kind)).map(Lane::Float)
         }

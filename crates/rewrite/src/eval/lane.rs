@@ -1,5 +1,6 @@
 //! The values that the evaluator works on, and their types.
 
+use foldwright_ir::{Context, Type};
 use foldwright_num::{Float, FloatKind, Int};
 
 /// One scalar, or one lane of a vector.
@@ -19,6 +20,13 @@ pub enum LaneType {
 }
 
 impl LaneType {
+    /// The type of the lanes of a scalar, a vector or a tensor, if they are numbers with bits.
+    #[inline]
+    pub fn of(context: &Context, ty: Type) -> Option<Self> {
+        let int = context.lane_width(ty).filter(|&width| width > 0).map(Self::Int);
+        int.or_else(|| context.scalar(ty).float_kind().map(Self::Float))
+    }
+
     /// The width of a lane.
     pub fn bits(self) -> u32 {
         match self {

@@ -3,6 +3,7 @@
 //! It works on lanes, and knows nothing of bodies or interned types. Operands of the wrong number
 //! or sort are declined, but the widths of integer operands must agree as the verifier requires.
 
+mod classes;
 mod cost;
 mod environment;
 mod float;
@@ -17,6 +18,7 @@ mod vector;
 
 use foldwright_ir::{Flags, Opcode, Predicate};
 
+pub use classes::{ClassOperation, classes_allowed_by};
 pub use cost::cost;
 pub use environment::{FloatEnvironment, SubnormalMode, Subnormals};
 pub use float::may_set_errno;

@@ -43,6 +43,7 @@ impl Conditions {
     }
 
     fn note_mentions(&mut self, body: &Body, op: Op) {
+        use Opcode::*;
         self.heads.resize(body.value_capacity(), (END, 0));
         let mut pending: SmallVec<[Value; 16]> = smallvec![body.operand(op, 0)];
         let mut next = 0;
@@ -57,18 +58,11 @@ impl Conditions {
             let Some(source) = body.defining_op(value) else { continue };
             let is_condition = body.ty(value).int_width() == Some(1);
             match (body.opcode(source), body.operands(source)) {
-                (
-                    Opcode::And | Opcode::Or | Opcode::Xor | Opcode::Select | Opcode::ICmp,
-                    operands,
-                )
-                | (Opcode::Trunc, operands)
-                    if is_condition =>
-                {
+                (And | Or | Xor | Select | ICmp | FCmp | Trunc, operands) if is_condition => {
                     pending.extend_from_slice(operands);
                 }
-                (Opcode::And | Opcode::Add, &[left, right]) if right.is_constant() => {
-                    pending.push(left)
-                }
+                (IsFpClass | FAbs | FNeg | Bitcast, &[operand, ..]) => pending.push(operand),
+                (And | Add, &[left, right]) if right.is_constant() => pending.push(left),
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use foldwright_ir::Value;
-use foldwright_num::{Int, KnownBits};
+use foldwright_num::{FloatClasses, Int, KnownBits};
 
 const ENTRIES: usize = 4;
 
@@ -21,9 +21,23 @@ struct Entry {
 pub(super) struct Memo {
     entries: [Cell<Option<Entry>>; ENTRIES],
     next: Cell<usize>,
+    classes: [Cell<Option<(Value, FloatClasses)>>; 2],
 }
 
 impl Memo {
+    /// The classes of `value`, by `find` unless they are remembered.
+    pub fn classes(&self, value: Value, find: impl FnOnce() -> FloatClasses) -> FloatClasses {
+        let remembered = self.classes.iter().filter_map(Cell::get).find(|entry| entry.0 == value);
+        remembered.map_or_else(
+            || {
+                let classes = find();
+                self.classes[1].set(self.classes[0].replace(Some((value, classes))));
+                classes
+            },
+            |entry| entry.1,
+        )
+    }
+
     /// The known bits of `value`, by `find` unless they are remembered.
     #[inline]
     pub fn bits(&self, value: Value, find: impl FnOnce() -> KnownBits) -> KnownBits {

@@ -5,6 +5,7 @@
 //! holds of every lane.
 
 mod bits;
+mod class_tests;
 mod compare;
 mod conditions;
 mod floats;
@@ -16,6 +17,7 @@ mod range;
 use foldwright_ir::{Body, Detail, DomTree, Flags, Op, Opcode, Value};
 use foldwright_num::Int;
 
+pub use self::class_tests::ClassTest;
 pub use self::compare::Comparison;
 pub use self::conditions::Conditions;
 pub use self::poison::Hazard;

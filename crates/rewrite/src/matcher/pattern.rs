@@ -189,9 +189,7 @@ impl Bindings for Match<'_, '_> {
     }
 
     fn lane_type(&self, rule: &Rule, class: Class) -> Option<LaneType> {
-        let scalar = self.scalar_type(rule, class);
-        let width = self.facts.body.context().lane_width(scalar);
-        width.map(LaneType::Int).or(scalar.float_kind().map(LaneType::Float))
+        LaneType::of(self.facts.body.context(), self.scalar_type(rule, class))
     }
 
     fn environment(&self) -> FloatEnvironment {
@@ -217,8 +215,9 @@ impl Bindings for Match<'_, '_> {
             Query::IsNeverPoison => facts.is_never_poison(value),
             Query::IsNeverUndef => facts.is_never_undef(value),
             Query::PoisonImplies => facts.poison_implies(value, other),
-            Query::IsNeverNan => facts.is_never_nan(value),
-            Query::IsNeverNegativeZero => facts.is_never_negative_zero(value),
+            Query::FloatClasses => {
+                return Int::new(32, facts.float_classes_as_read(value).bits().into());
+            }
             Query::HasExactReciprocal => {
                 facts.float(value).and_then(Float::exact_reciprocal).is_some()
             }

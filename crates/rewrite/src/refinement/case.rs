@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use foldwright_ir::{Flags, Opcode, Predicate};
-use foldwright_num::{FloatPredicate, Int, IntPredicate};
+use foldwright_num::{FloatClasses, FloatPredicate, Int, IntPredicate};
 use foldwright_rules::{Class, ExprKind, PatternKind, Query, Register, Rule};
 use smallvec::SmallVec;
 
@@ -79,7 +79,9 @@ impl<'a> Case<'a> {
             let ty = case.types[expr.class];
             match expr.kind {
                 ExprKind::Ask(query, about) if case.answer_slot(query, about).is_none() => {
-                    case.answers.push((query, about, add(&mut case.matched, Sort::Bits(ty))));
+                    let sort =
+                        if query == Query::FloatClasses { Sort::Classes } else { Sort::Bits(ty) };
+                    case.answers.push((query, about, add(&mut case.matched, sort)));
                 }
                 ExprKind::Apply { opcode: Opcode::Freeze, .. } => {
                     case.choices.push(add(&mut case.inputs, Sort::Bits(ty)));
@@ -287,9 +289,8 @@ fn is_sound_answer(query: Query, answer: &Lane, first: &Lane, second: &Lane) -> 
         (Query::HasExactReciprocal, Lane::Float(number)) => {
             !is_promise || number.exact_reciprocal().is_some()
         }
-        (Query::IsNeverNan, Lane::Float(number)) => !is_promise || !number.is_nan(),
-        (Query::IsNeverNegativeZero, Lane::Float(number)) => {
-            !is_promise || !number.is_negative_zero()
+        (Query::FloatClasses, Lane::Float(number)) => {
+            FloatClasses::from_mask(answer.low_u64()).contains(number.class())
         }
         _ => true,
     }

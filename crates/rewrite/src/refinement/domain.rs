@@ -12,6 +12,8 @@ pub enum Sort {
     Bits(LaneType),
     /// Any bits of a type, or poison, which is the last value.
     Input(LaneType),
+    /// An `i32` mask of float classes.
+    Classes,
     /// One of so many things.
     Choice(u128),
 }
@@ -28,6 +30,7 @@ impl Variable {
         match self.sort {
             Sort::Bits(ty) => 1 << ty.bits(),
             Sort::Input(ty) => (1 << ty.bits()) + 1,
+            Sort::Classes => 1 << 10,
             Sort::Choice(count) => count,
         }
     }
@@ -38,6 +41,7 @@ impl Variable {
             Sort::Bits(ty) | Sort::Input(ty) => {
                 Lane::from_bits(ty, Int::from_u128(ty.bits(), self.value))
             }
+            Sort::Classes => Lane::Int(Int::from_u128(32, self.value)),
             Sort::Choice(_) => Lane::from_bool(self.value == 1),
         }
     }
@@ -99,6 +103,7 @@ impl Sampler {
         let ty = match variable.sort {
             Sort::Input(_) if self.random.u8(..16) == 0 => return variable.size() - 1,
             Sort::Bits(ty) | Sort::Input(ty) => ty,
+            Sort::Classes => return self.random.u128(..1 << 10) & self.random.u128(..),
             Sort::Choice(count) => return self.random.u128(..count),
         };
         let bits = match (self.random.u8(..8), ty) {

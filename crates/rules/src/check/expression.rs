@@ -129,9 +129,7 @@ impl Checker<'_, '_> {
         let registers = [register(&tree.arguments[0])?, register(&tree.arguments[count - 1])?];
         let [first, second] = registers.map(|register| self.patterns[register].class);
         let domain = match query {
-            Query::IsNeverNan | Query::IsNeverNegativeZero | Query::HasExactReciprocal => {
-                Domain::Float
-            }
+            Query::FloatClasses | Query::HasExactReciprocal => Domain::Float,
             Query::IsNonZero | Query::Differ => Domain::Comparable,
             Query::HasAtMostOneBit | Query::MayChangeType => Domain::Int,
             _ if query.gives_number() => Domain::Int,
@@ -142,7 +140,11 @@ impl Checker<'_, '_> {
         if query == Query::Differ {
             self.classes.unify(first, second, tree)?;
         }
-        let class = if query.gives_number() { first } else { self.classes.boolean() };
+        let class = match query {
+            Query::FloatClasses => self.classes.fresh(Domain::Fixed(32)),
+            _ if query.gives_number() => first,
+            _ => self.classes.boolean(),
+        };
         Ok(self.push(tree, ExprKind::Ask(query, registers), class, true))
     }
 

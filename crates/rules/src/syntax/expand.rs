@@ -107,6 +107,9 @@ impl<'text> Expander<'_, 'text> {
         expanded.arguments = tree.arguments.iter().map(child).collect::<Result<_, _>>()?;
         match self.definitions.by_name.get(expanded.name) {
             Some(definition) if tree.form == Form::Call => self.call(definition, expanded, depth),
+            None if tree.form == Form::Call && expanded.arguments.is_empty() => {
+                Err(Diagnostic::error(expanded.offset, "expected arguments"))
+            }
             _ => Ok(expanded),
         }
     }

@@ -101,7 +101,7 @@ impl<'text> Parser<'text> {
 
     fn enclosed<T>(&mut self, element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         self.expect("(")?;
-        let elements = self.list(element)?;
+        let elements = if self.token.text == ")" { Vec::new() } else { self.list(element)? };
         self.expect(")")?;
         Ok(elements)
     }

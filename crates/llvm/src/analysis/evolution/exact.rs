@@ -1,7 +1,7 @@
 //! The only way from this analysis to the evaluator. It takes no mode, so all that it gives is
 //! what run time must repeat.
 
-use foldwright_ir::{Body, ConstantKind, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, ConstantKind, Op, Opcode, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::Host;
 use foldwright_rewrite::eval::{FloatEnvironment, Lane, LaneType, Mode, Operation, evaluate_lane};
@@ -131,15 +131,11 @@ impl<'a> Predictor<'a> {
         let lanes = inputs.iter().map(|input| input.as_lane().cloned());
         let lanes: SmallVec<[Lane; 3]> = lanes.collect::<Option<_>>()?;
         let (flags, predicate) = (body.flags(op), body.predicate(op));
-        let operation =
-            Operation { opcode, flags, predicate, result: lane_type(body.result_type(op))? };
+        let ty = Some(body.result_type(op)).filter(|&ty| !body.context().is_vector(ty))?;
+        let result = LaneType::of(body.context(), ty).filter(|it| it.bits() <= WIDEST)?;
+        let operation = Operation { opcode, flags, predicate, result };
         let relaxed_accuracy = module.attachment(body, op, AttachmentKind::FpMath).is_some();
         let environment = FloatEnvironment { relaxed_accuracy, ..self.environment };
         evaluate_lane(Mode::Exact, &environment, &operation, &lanes).value().map(Exact::Scalar)
     }
-}
-
-fn lane_type(ty: Type) -> Option<LaneType> {
-    let int = ty.int_width().filter(|&width| width <= WIDEST).map(LaneType::Int);
-    int.or(ty.float_kind().map(LaneType::Float))
 }

@@ -1,5 +1,6 @@
 //! Tests of the evaluator, written as lines of `opcode flags operands -> result`.
 
+mod classes;
 mod float;
 mod integer;
 mod undef;
