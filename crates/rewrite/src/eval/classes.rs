@@ -102,6 +102,8 @@ impl ClassOperation {
         let (size, negative) = (class.abs(), class.intersects(Classes::NEGATIVE));
         let signed = |classes: Classes| classes.with_sign(negative);
         let (from, to) = (self.from.0, self.to.0);
+        let holds_all =
+            from.max_exponent() <= to.max_exponent() && from.precision() <= to.precision();
         let is_ordinary = size == TINY || size == NORMAL;
         match self.opcode {
             Canonicalize => class,
@@ -130,15 +132,13 @@ impl ClassOperation {
             Floor | Ceil if negative == (self.opcode == Floor) => signed(NORMAL),
             Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt => signed(ZERO | NORMAL),
             Frexp => signed(NORMAL),
-            FpExt if from.min_exponent() - from.precision() as i32 >= to.min_exponent() => {
+            FpExt
+                if holds_all
+                    && from.min_exponent() - from.precision() as i32 >= to.min_exponent() =>
+            {
                 signed(NORMAL)
             }
-            FpExt
-                if from.min_exponent() >= to.min_exponent()
-                    && from.max_exponent() <= to.max_exponent() =>
-            {
-                signed(size | NORMAL)
-            }
+            FpExt if holds_all => signed(size | NORMAL),
             Ldexp | FpTrunc | FpExt => signed(Classes::POSITIVE),
             _ => NUMBERS | INVALID,
         }
