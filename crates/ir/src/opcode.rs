@@ -381,6 +381,19 @@ impl Opcode {
         self.has(PAIR)
     }
 
+    /// For a `with_overflow` operation, the arithmetic that it checks, and whether that is signed.
+    pub fn checked_arithmetic(self) -> Option<(Self, bool)> {
+        Some(match self {
+            Self::UAddOverflow => (Self::Add, false),
+            Self::SAddOverflow => (Self::Add, true),
+            Self::USubOverflow => (Self::Sub, false),
+            Self::SSubOverflow => (Self::Sub, true),
+            Self::UMulOverflow => (Self::Mul, false),
+            Self::SMulOverflow => (Self::Mul, true),
+            _ => return None,
+        })
+    }
+
     /// Whether some operands that are not poison give poison, even with no flag.
     #[inline]
     pub fn may_create_poison(self) -> bool {

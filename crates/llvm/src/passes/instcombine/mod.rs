@@ -57,7 +57,7 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(permutations::reversed_bytes_or_bits, Or | Fshl),
     fold!(flags::infer_flags, Add | Sub | Mul | Shl | LShr | AShr | Or | ZExt | Trunc | UiToFp),
     fold!(flags::state_range_of_count, Ctlz | Cttz | Ctpop),
-    fold!(overflow::decided_overflow, if |opcode| overflow::checked_operation(opcode).is_some()),
+    fold!(overflow::decided_overflow, if |opcode| opcode.checked_arithmetic().is_some()),
     fold!(overflow::half_of_checked_operation, ExtractValue),
     fold!(assumptions::known_assumption, Assume),
     fold!(assumptions::split_assumption, Assume),

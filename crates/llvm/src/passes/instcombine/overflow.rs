@@ -7,26 +7,13 @@ use foldwright_rewrite::{Change, Editor};
 use super::bounds::test_membership;
 use crate::Scope;
 
-/// The arithmetic that an intrinsic checks, and whether it is signed.
-pub(super) fn checked_operation(opcode: Opcode) -> Option<(Opcode, bool)> {
-    Some(match opcode {
-        Opcode::UAddOverflow => (Opcode::Add, false),
-        Opcode::SAddOverflow => (Opcode::Add, true),
-        Opcode::USubOverflow => (Opcode::Sub, false),
-        Opcode::SSubOverflow => (Opcode::Sub, true),
-        Opcode::UMulOverflow => (Opcode::Mul, false),
-        Opcode::SMulOverflow => (Opcode::Mul, true),
-        _ => return None,
-    })
-}
-
 /// `uadd.with.overflow(a, b)` --> `{ add nuw a, b, false }` where it cannot overflow.
 pub(super) fn decided_overflow(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
     op: Op,
 ) -> Option<Change> {
-    let (opcode, signed) = checked_operation(editor.body.opcode(op))?;
+    let (opcode, signed) = editor.body.opcode(op).checked_arithmetic()?;
     let ([left, right], ty) = (editor.body.leading_operands(op), editor.body.result_type(op));
     let context = scope.context;
     let &[value_type, flag_type] = context.struct_body(ty)?.fields else { return None };
@@ -56,7 +43,7 @@ pub(super) fn half_of_checked_operation(
     let body = &*editor.body;
     let pair = body.operand(op, 0);
     let call = body.defining_op(pair).filter(|_| body.has_one_use(pair))?;
-    let (opcode, signed) = checked_operation(body.opcode(call))?;
+    let (opcode, signed) = body.opcode(call).checked_arithmetic()?;
     let [left, right] = body.leading_operands(call);
     if body.detail(op) == Detail::Indices(scope.context.index_list(&[0])) {
         return Some(Change::Replace(editor.binary(opcode, Flags::empty(), left, right)));
