@@ -15,6 +15,7 @@ mod work;
 pub use driver::{Rewriter, Sweep, rewrite_to_fixpoint};
 pub use editor::{Change, Editor};
 pub use facts::{ClassTest, Comparison, Conditions, Facts, Hazard, Surroundings};
+pub use facts::{overflow_of_ranges, range_of_result};
 pub use host::Host;
 pub use matcher::{Simplified, simplify_by_rules};
 pub use table::{Fold, FoldTable, Root};

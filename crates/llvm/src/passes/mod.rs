@@ -1,5 +1,6 @@
 //! The passes, and the pipeline that runs them.
 
+mod adce;
 mod dce;
 mod early_cse;
 mod instcombine;
@@ -10,6 +11,8 @@ mod options;
 mod pipeline;
 mod pipeline_text;
 mod print;
+mod reassociate;
+mod sccp;
 mod simplify_cfg;
 mod sroa;
 
@@ -37,6 +40,7 @@ const fn pass(name: &'static str, run: Run, options: &'static [&'static str]) ->
 /// Every function pass, by the name that `opt` gives it.
 static FUNCTION_PASSES: &[FunctionPass] = &[
     // In alphabetical order, one to a line.
+    pass("adce", adce::run, &[]),
     pass("dce", dce::run, &[]),
     pass("early-cse", early_cse::run, &["memssa", "no-memssa"]),
     pass(
@@ -49,6 +53,8 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
     pass("loop-simplify", loops::simplify, &[]),
     pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
+    pass("reassociate", reassociate::run, &[]),
+    pass("sccp", sccp::run, &[]),
     pass("simplifycfg", simplify_cfg::run, simplify_cfg::OPTIONS),
     pass("sroa", sroa::run, &["modify-cfg", "preserve-cfg"]),
 ];

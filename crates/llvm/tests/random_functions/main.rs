@@ -97,3 +97,18 @@ fn whole_pipeline() {
 fn early_cse_and_dce() {
     check_all("early-cse,dce", None);
 }
+
+#[test]
+fn sccp() {
+    check_all("mem2reg,sccp", None);
+}
+
+#[test]
+fn adce() {
+    check_all("mem2reg,adce", None);
+}
+
+#[test]
+fn reassociate() {
+    check_all("mem2reg,reassociate", None);
+}

@@ -130,12 +130,7 @@ impl Facts<'_> {
     }
 
     /// Calls `visit` with `condition` and with each part of it whose truth follows from its own.
-    pub(super) fn each_part(
-        &self,
-        condition: Value,
-        truth: bool,
-        visit: &mut dyn FnMut(Value, bool),
-    ) {
+    pub fn each_part(&self, condition: Value, truth: bool, visit: &mut dyn FnMut(Value, bool)) {
         let mut pending: SmallVec<[(Value, bool); 8]> = smallvec![(condition, truth)];
         for _ in 0..MOST_PARTS {
             let Some((part, truth)) = pending.pop() else { return };

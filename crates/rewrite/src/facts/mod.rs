@@ -21,6 +21,7 @@ pub use self::class_tests::ClassTest;
 pub use self::compare::Comparison;
 pub use self::conditions::Conditions;
 pub use self::poison::Hazard;
+pub use self::range::{overflow_of_ranges, range_of_result};
 use crate::Host;
 use crate::eval::Lane;
 

@@ -27,20 +27,19 @@ impl Facts<'_> {
 
     /// Whether `add`, `sub` or `mul` of two integers wraps.
     pub fn overflow(&self, opcode: Opcode, signed: bool, left: Value, right: Value) -> Overflow {
-        let ask = match (opcode, signed) {
-            (Opcode::Add, false) => Range::uadd_overflow,
-            (Opcode::Add, true) => Range::sadd_overflow,
-            (Opcode::Sub, false) => Range::usub_overflow,
-            (Opcode::Sub, true) => Range::ssub_overflow,
-            (Opcode::Mul, false) => Range::umul_overflow,
-            (Opcode::Mul, true) => Range::smul_overflow,
-            _ => return Overflow::May,
-        };
+        if !matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Mul) {
+            return Overflow::May;
+        }
         let width = self.int_width(left);
         if width > WIDEST {
             return Overflow::May;
         }
-        let by_ranges = ask(&self.range(left, signed), &self.range(right, signed));
+        let by_ranges = overflow_of_ranges(
+            opcode,
+            signed,
+            &self.range(left, signed),
+            &self.range(right, signed),
+        );
         if by_ranges != Overflow::May || !signed {
             return by_ranges;
         }
@@ -75,33 +74,8 @@ impl Facts<'_> {
         let body = self.body;
         let width = self.int_width(body.result(op));
         let operand = |index| self.interval(body.operand(op, index), preference, depth);
-        let (nsw, nuw) = (self.has(op, Flags::NSW), self.has(op, Flags::NUW));
-        let up_to = |most: u32| Range::inclusive(Int::zero(width), Int::new(width, most.into()));
         Some(match body.opcode(op) {
-            Opcode::Add => operand(0).add_no_wrap(&operand(1), nsw, nuw, preference),
-            Opcode::Sub => operand(0).sub_no_wrap(&operand(1), nsw, nuw, preference),
-            Opcode::Mul => operand(0).mul(&operand(1)),
-            Opcode::UDiv => operand(0).udiv(&operand(1)),
-            Opcode::SDiv => operand(0).sdiv(&operand(1)),
-            Opcode::URem => operand(0).urem(&operand(1)),
-            Opcode::SRem => operand(0).srem(&operand(1)),
-            Opcode::LShr => operand(0).lshr(&operand(1)),
-            Opcode::AShr => operand(0).ashr(&operand(1)),
-            Opcode::UMin => operand(0).umin(&operand(1)),
-            Opcode::UMax => operand(0).umax(&operand(1)),
-            Opcode::SMin => operand(0).smin(&operand(1)),
-            Opcode::SMax => operand(0).smax(&operand(1)),
-            Opcode::UAddSat => operand(0).uadd_sat(&operand(1)),
-            Opcode::SAddSat => operand(0).sadd_sat(&operand(1)),
-            Opcode::USubSat => operand(0).usub_sat(&operand(1)),
-            Opcode::SSubSat => operand(0).ssub_sat(&operand(1)),
-            Opcode::Abs => operand(0).abs(),
-            Opcode::ZExt => operand(0).zext(width),
-            Opcode::SExt => operand(0).sext(width),
-            Opcode::Ctpop => up_to(width),
-            Opcode::Ctlz | Opcode::Cttz => up_to(self.most_counted(op, width)),
-            Opcode::UCmp | Opcode::SCmp => Range::inclusive(Int::all_ones(width), Int::one(width)),
-            Opcode::Select => operand(1).union_preferring(&operand(2), preference),
+            Opcode::Ctlz | Opcode::Cttz => up_to(width, self.most_counted(op, width)),
             Opcode::Phi => {
                 let mut all = Range::empty(width);
                 for (value, facts) in self.incoming(op)? {
@@ -114,7 +88,63 @@ impl Facts<'_> {
                 }
                 all
             }
-            _ => return None,
+            opcode => range_of_result(opcode, body.flags(op), width, preference, operand)?,
         })
     }
+}
+
+/// The range of a result of `width` bits, for the opcodes where that says more than known bits do.
+/// `operand` is asked only for the ranges that are needed.
+pub fn range_of_result(
+    opcode: Opcode,
+    flags: Flags,
+    width: u32,
+    preference: Preference,
+    operand: impl Fn(usize) -> Range,
+) -> Option<Range> {
+    let (nsw, nuw) = (flags.contains(Flags::NSW), flags.contains(Flags::NUW));
+    Some(match opcode {
+        Opcode::Add => operand(0).add_no_wrap(&operand(1), nsw, nuw, preference),
+        Opcode::Sub => operand(0).sub_no_wrap(&operand(1), nsw, nuw, preference),
+        Opcode::Mul => operand(0).mul(&operand(1)),
+        Opcode::UDiv => operand(0).udiv(&operand(1)),
+        Opcode::SDiv => operand(0).sdiv(&operand(1)),
+        Opcode::URem => operand(0).urem(&operand(1)),
+        Opcode::SRem => operand(0).srem(&operand(1)),
+        Opcode::LShr => operand(0).lshr(&operand(1)),
+        Opcode::AShr => operand(0).ashr(&operand(1)),
+        Opcode::UMin => operand(0).umin(&operand(1)),
+        Opcode::UMax => operand(0).umax(&operand(1)),
+        Opcode::SMin => operand(0).smin(&operand(1)),
+        Opcode::SMax => operand(0).smax(&operand(1)),
+        Opcode::UAddSat => operand(0).uadd_sat(&operand(1)),
+        Opcode::SAddSat => operand(0).sadd_sat(&operand(1)),
+        Opcode::USubSat => operand(0).usub_sat(&operand(1)),
+        Opcode::SSubSat => operand(0).ssub_sat(&operand(1)),
+        Opcode::Abs => operand(0).abs(),
+        Opcode::ZExt => operand(0).zext(width),
+        Opcode::SExt => operand(0).sext(width),
+        Opcode::Ctpop => up_to(width, width),
+        Opcode::UCmp | Opcode::SCmp => Range::inclusive(Int::all_ones(width), Int::one(width)),
+        Opcode::Select => operand(1).union_preferring(&operand(2), preference),
+        _ => return None,
+    })
+}
+
+fn up_to(width: u32, most: u32) -> Range {
+    Range::inclusive(Int::zero(width), Int::new(width, most.into()))
+}
+
+/// Whether `add`, `sub` or `mul` of members of two ranges wraps.
+pub fn overflow_of_ranges(opcode: Opcode, signed: bool, left: &Range, right: &Range) -> Overflow {
+    let ask = match (opcode, signed) {
+        (Opcode::Add, false) => Range::uadd_overflow,
+        (Opcode::Add, true) => Range::sadd_overflow,
+        (Opcode::Sub, false) => Range::usub_overflow,
+        (Opcode::Sub, true) => Range::ssub_overflow,
+        (Opcode::Mul, false) => Range::umul_overflow,
+        (Opcode::Mul, true) => Range::smul_overflow,
+        _ => return Overflow::May,
+    };
+    ask(left, right)
 }
