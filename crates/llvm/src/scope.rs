@@ -4,6 +4,7 @@ use foldwright_ir::{AttributeList, ConstantKind, Context, GlobalId, Value};
 use foldwright_num::Int;
 
 use crate::module::{AttributeKind, AttributeSet, Global, Module, Slot};
+use crate::rules::UserRules;
 
 /// One function within its frozen module.
 #[derive(Clone, Copy)]
@@ -12,6 +13,7 @@ pub struct Scope<'m> {
     pub context: &'m Context,
     pub id: GlobalId,
     pub function: &'m Global,
+    pub user_rules: Option<&'static UserRules>,
     attributes: AttributeList,
 }
 
@@ -20,7 +22,7 @@ impl<'m> Scope<'m> {
     pub fn new(module: &'m Module, id: GlobalId) -> Self {
         let function = &module.globals[id];
         let attributes = function.as_function().map_or(AttributeList::EMPTY, |it| it.attributes);
-        Self { module, context: &module.context, id, function, attributes }
+        Self { module, context: &module.context, id, function, user_rules: None, attributes }
     }
 
     /// The attributes of the function, of its result, or of one of its parameters.

@@ -1,11 +1,11 @@
 //! Runs every built-in rule through the evaluator: the right side must refine the left.
 
 use foldwright_mlir::fold::rules;
-use foldwright_rewrite::refinement::test_built_in_rule;
+use foldwright_rewrite::refinement::test_rule;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() {
-    let trials =
-        rules::all().map(|rule| Trial::test(&rule.name, move || Ok(test_built_in_rule(rule)?)));
+    let exact = rules::all().filter(|rule| !rule.is_algebraic);
+    let trials = exact.map(|rule| Trial::test(&rule.name, move || Ok(test_rule(rule).map(drop)?)));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }

@@ -63,8 +63,8 @@ impl<'names> Editor<'_, 'names> {
     }
 
     /// Applies the first rule of `table` that matches the visited operation.
-    pub fn apply_rules(&mut self, table: &RuleTable<'names>) -> Option<Change> {
-        let shape = self.body.result_type(self.at);
+    pub fn apply_rules<'rules: 'names>(&mut self, table: &RuleTable<'rules>) -> Option<Change> {
+        let shape = self.body.ty(self.body.first_result(self.at)?);
         let (name, plan, resolved) =
             first_match(table, &self.facts(), self.at, |rule, found, plan| {
                 let ty = |class| self.host.with_scalar(shape, found.scalar_type(rule, class));
@@ -73,9 +73,9 @@ impl<'names> Editor<'_, 'names> {
                     Planned::Constant { class, is_scalar: true, .. } => {
                         Resolved::Type(found.scalar_type(rule, class))
                     }
-                    Planned::Constant { class, .. } | Planned::Operation { class, .. } => {
-                        Resolved::Type(ty(class))
-                    }
+                    Planned::Constant { class, .. }
+                    | Planned::Vector { class, .. }
+                    | Planned::Operation { class, .. } => Resolved::Type(ty(class)),
                 });
                 let resolved: SmallVec<[Resolved; 8]> = resolved.collect();
                 (rule.name.as_str(), plan, resolved)
@@ -105,6 +105,9 @@ impl<'names> Editor<'_, 'names> {
                         return self.rewrite_as(new);
                     }
                     self.build(new, ty)
+                }
+                (Planned::Vector { lanes, .. }, Resolved::Type(ty)) => {
+                    self.host.make_vector(ty, lanes).expect("the lanes came from the host")
                 }
                 (Planned::Matched(_), Resolved::Type(_)) => unreachable!("a match is a value"),
             };

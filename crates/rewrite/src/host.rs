@@ -15,6 +15,16 @@ pub trait Host {
     /// A constant of type `ty` with `lane` in every lane, which `user` may use.
     fn make_constant(&self, body: &mut Body, user: Op, ty: Type, lane: Lane) -> Value;
 
+    /// The lanes of a vector constant that lists them, if all are integers, floats, `undef` or poison.
+    fn lanes(&self, _constant: Value) -> Option<Vec<Lane>> {
+        None
+    }
+
+    /// The vector constant of type `ty` with these lanes, from a host that gives [`Self::lanes`].
+    fn make_vector(&self, _ty: Type, _lanes: &[Lane]) -> Option<Value> {
+        None
+    }
+
     /// `scalar`, or a vector of it with the lanes of `shape`.
     fn with_scalar(&self, shape: Type, scalar: Type) -> Type;
 

@@ -17,6 +17,7 @@ pub use editor::{Change, Editor};
 pub use facts::{ClassTest, Comparison, Conditions, Facts, Hazard, Surroundings};
 pub use facts::{overflow_of_ranges, range_of_result};
 pub use host::Host;
+pub use matcher::plan::{is_well_typed, literal_lane};
 pub use matcher::{Simplified, simplify_by_rules};
 pub use table::{Fold, FoldTable, Root};
 pub use work::Work;

@@ -1,6 +1,6 @@
 //! The rewrite rule language: its syntax, its checks, and the tables that find candidate rules.
 //!
-//! A rule is data, so the text that fires is the text that is tested. `docs/rules.md` is the
+//! A rule is data, so the text that fires is the text that is proved. `docs/rules.md` is the
 //! guide to the language; `foldwright-rewrite` matches and applies what this crate compiles.
 
 mod check;
@@ -15,5 +15,5 @@ pub use rule::{
     Class, ClassInfo, Domain, Expr, ExprId, ExprKind, Literal, Pattern, PatternKind, PredicateBase,
     PredicateExpr, PredicateStep, Query, Register, Rule, is_scalar_operand,
 };
-pub use set::RuleSet;
+pub use set::{FileError, Listed, RuleSet, list};
 pub use table::{Operand, Outline, RuleTable};

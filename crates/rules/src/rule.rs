@@ -1,6 +1,7 @@
 //! A checked rule, in the form that the matcher and the tests read.
 
 use foldwright_ir::{Flags, Opcode, Predicate};
+use foldwright_num::IntPredicate;
 use smallvec::SmallVec;
 
 /// An index into [`Rule::patterns`]: one matched value. The root is 0.
@@ -17,6 +18,8 @@ pub type Class = usize;
 pub struct Rule {
     /// With `for`, the name ends in the choices made, as in `cancel[add]`.
     pub name: String,
+    /// Whether it rests on `reassoc`, `arcp`, `contract` or `afn`, and so cannot be proved.
+    pub is_algebraic: bool,
     /// The left side in pre-order.
     pub patterns: Vec<Pattern>,
     pub exprs: Vec<Expr>,
@@ -24,6 +27,8 @@ pub struct Rule {
     pub conditions: Vec<ExprId>,
     pub result: ExprId,
     pub classes: Vec<ClassInfo>,
+    /// The names of matched values, for messages.
+    pub names: Vec<(Box<str>, Register)>,
 }
 
 impl Rule {
@@ -87,7 +92,7 @@ pub enum PatternKind {
     Any,
     /// The value in an earlier register.
     Same(Register),
-    /// A scalar or splat constant, perhaps a given one. Lanes that are poison are let through
+    /// A constant, or a given one in every lane. Lanes that are poison are let through
     /// where they make that lane of the root poison.
     Constant {
         literal: Option<Literal>,
@@ -218,6 +223,10 @@ pub enum Query {
     HasAtMostOneBit,
     /// The two values are not equal.
     Differ,
+    /// The comparison of the two values is true.
+    Holds(IntPredicate),
+    /// The function does not take subnormal operands of the value's type for zero.
+    KeepsSubnormals,
     IsNeverPoison,
     IsNeverUndef,
     /// If the first value is poison, so is the second.
@@ -235,30 +244,42 @@ pub enum Query {
     MayChangeType,
 }
 
+/// The name of each query, and its number of arguments.
+const QUERIES: &[(&str, Query, usize)] = &[
+    ("known_zero", Query::KnownZero, 1),
+    ("known_one", Query::KnownOne, 1),
+    ("sign_bits", Query::SignBits, 1),
+    ("unsigned_lower_bound", Query::UnsignedMin, 1),
+    ("unsigned_upper_bound", Query::UnsignedMax, 1),
+    ("signed_lower_bound", Query::SignedMin, 1),
+    ("signed_upper_bound", Query::SignedMax, 1),
+    ("is_non_zero", Query::IsNonZero, 1),
+    ("has_at_most_one_bit", Query::HasAtMostOneBit, 1),
+    ("differ", Query::Differ, 2),
+    ("is_known_ult", Query::Holds(IntPredicate::Ult), 2),
+    ("is_known_ule", Query::Holds(IntPredicate::Ule), 2),
+    ("is_known_slt", Query::Holds(IntPredicate::Slt), 2),
+    ("is_known_sle", Query::Holds(IntPredicate::Sle), 2),
+    ("keeps_subnormals", Query::KeepsSubnormals, 1),
+    ("is_never_poison", Query::IsNeverPoison, 1),
+    ("is_never_undef", Query::IsNeverUndef, 1),
+    ("poison_implies", Query::PoisonImplies, 2),
+    ("float_classes", Query::FloatClasses, 1),
+    ("has_exact_reciprocal", Query::HasExactReciprocal, 1),
+    ("has_one_use", Query::HasOneUse, 1),
+    ("is_constant", Query::IsConstant, 1),
+    ("may_change_type", Query::MayChangeType, 2),
+];
+
 impl Query {
     /// The query that rules spell `name`, and its number of arguments.
     pub(crate) fn named(name: &str) -> Option<(Self, usize)> {
-        Some(match name {
-            "known_zero" => (Self::KnownZero, 1),
-            "known_one" => (Self::KnownOne, 1),
-            "sign_bits" => (Self::SignBits, 1),
-            "unsigned_lower_bound" => (Self::UnsignedMin, 1),
-            "unsigned_upper_bound" => (Self::UnsignedMax, 1),
-            "signed_lower_bound" => (Self::SignedMin, 1),
-            "signed_upper_bound" => (Self::SignedMax, 1),
-            "is_non_zero" => (Self::IsNonZero, 1),
-            "has_at_most_one_bit" => (Self::HasAtMostOneBit, 1),
-            "differ" => (Self::Differ, 2),
-            "is_never_poison" => (Self::IsNeverPoison, 1),
-            "is_never_undef" => (Self::IsNeverUndef, 1),
-            "poison_implies" => (Self::PoisonImplies, 2),
-            "float_classes" => (Self::FloatClasses, 1),
-            "has_exact_reciprocal" => (Self::HasExactReciprocal, 1),
-            "has_one_use" => (Self::HasOneUse, 1),
-            "is_constant" => (Self::IsConstant, 1),
-            "may_change_type" => (Self::MayChangeType, 2),
-            _ => return None,
-        })
+        QUERIES.iter().find(|it| it.0 == name).map(|it| (it.1, it.2))
+    }
+
+    /// The name in rules.
+    pub fn name(self) -> &'static str {
+        QUERIES.iter().find(|it| it.1 == self).map_or("", |it| it.0)
     }
 
     /// Whether the answer is a number of the value's own type, and not a yes or no.

@@ -1,82 +1,174 @@
 //! Sets of rules, read from their files.
 
-use foldwright_ir::Diagnostic;
+use std::sync::OnceLock;
+
+use foldwright_ir::{Diagnostic, Opcode};
 use rustc_hash::FxHashSet;
 
 use crate::check::check;
 use crate::rule::Rule;
-use crate::syntax::{Definitions, Item, Parser};
+use crate::syntax::{Definitions, Item, Parser, RuleTree};
 use crate::table::RuleTable;
 
 const PRELUDE: &str = include_str!("prelude.rules");
+/// The most rules that a set may have, counting each copy.
+const MOST_RULES: usize = 100_000;
 
 /// The name and text of each of these files of the calling crate's `rules` folder.
 #[macro_export]
 macro_rules! rule_files {
-    ($($name:literal),*) => {
+    ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name)))),*]
     };
 }
 
-/// Rules in the order that they are tried.
-#[derive(Default)]
-pub struct RuleSet {
-    rules: Vec<Rule>,
+/// A mistake in a rule file, with the index of the file.
+pub type FileError = (usize, Diagnostic);
+
+/// A rule, with where and how it is written.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub rule: Rule,
+    /// The index of its file.
+    pub file: usize,
+    /// Where its name is.
+    pub offset: usize,
+    /// All that it says, with definitions and choices expanded, and without its name or layout.
+    pub text: String,
 }
 
-impl RuleSet {
-    /// Reads rule files in order; each may use the definitions of those before it. An error comes
-    /// with the index of its file.
-    pub fn read(files: &[&str]) -> Result<Self, (usize, Diagnostic)> {
-        let mut set = Self::default();
-        let (mut definitions, mut names) = (Definitions::default(), FxHashSet::default());
-        set.read_file(PRELUDE, &mut definitions, &mut names).expect("the prelude is well formed");
-        for (index, text) in files.iter().enumerate() {
-            set.read_file(text, &mut definitions, &mut names).map_err(|error| (index, error))?;
+/// Reads rule files in order; each may use the definitions of those before it.
+pub fn list(files: &[&str]) -> Result<Vec<Listed>, FileError> {
+    let Parsed { definitions, trees } = Parsed::read(files)?;
+    let mut listed = Vec::new();
+    for (file, tree) in &trees {
+        for number in 0..tree.copies() {
+            let located = |error| (*file, error);
+            if listed.len() == MOST_RULES {
+                let cause = format!("there may be at most {MOST_RULES} rules");
+                return Err(located(Diagnostic::error(tree.offset, cause)));
+            }
+            let copy = definitions.copy(tree, number).map_err(located)?;
+            let rule = check(&copy).map_err(located)?;
+            listed.push(Listed { rule, file: *file, offset: tree.offset, text: copy.to_string() });
         }
-        Ok(set)
+    }
+    Ok(listed)
+}
+
+/// Rule files whose rules are not yet expanded or checked.
+#[derive(Default)]
+struct Parsed<'text> {
+    definitions: Definitions<'text>,
+    /// Each with the index of its file.
+    trees: Vec<(usize, RuleTree<'text>)>,
+}
+
+impl<'text> Parsed<'text> {
+    fn read(files: &[&'text str]) -> Result<Self, FileError> {
+        let (mut parsed, mut names) = (Self::default(), FxHashSet::default());
+        parsed.read_file(0, PRELUDE, &mut names).expect("the prelude is well formed");
+        for (file, text) in files.iter().enumerate() {
+            parsed.read_file(file, text, &mut names).map_err(|error| (file, error))?;
+        }
+        Ok(parsed)
     }
 
-    /// Reads the files that [`rule_files!`](crate::rule_files) lists, which must be well formed.
-    pub fn built_in(files: &[(&str, &str)]) -> Self {
-        let texts: Vec<&str> = files.iter().map(|(_, text)| *text).collect();
-        Self::read(&texts).unwrap_or_else(|(file, error)| {
-            let (name, text) = files[file];
-            panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
-        })
-    }
-
-    fn read_file<'text>(
+    fn read_file(
         &mut self,
+        file: usize,
         text: &'text str,
-        definitions: &mut Definitions<'text>,
         names: &mut FxHashSet<String>,
     ) -> Result<(), Diagnostic> {
         let mut parser = Parser::new(text)?;
         while let Some(item) = parser.item()? {
             match item {
-                Item::Definition(definition) => definitions.add(definition)?,
+                Item::Definition(definition) => self.definitions.add(definition)?,
                 Item::Rule(tree) if !names.insert(tree.name.clone()) => {
                     let cause = format!("there is already a rule named '{}'", tree.name);
                     return Err(Diagnostic::error(tree.offset, cause));
                 }
-                Item::Rule(tree) => {
-                    for copy in definitions.copies(&tree)? {
-                        self.rules.push(check(&copy)?);
-                    }
+                Item::Rule(mut tree) => {
+                    tree.definitions = self.definitions.count();
+                    self.trees.push((file, tree));
                 }
             }
         }
         Ok(())
     }
+}
+
+/// The rules that have one opcode at their root.
+#[derive(Default)]
+struct Root {
+    /// The index of each one's tree, and which copy of that it is.
+    copies: Vec<(usize, usize)>,
+    rules: OnceLock<Vec<Rule>>,
+}
+
+/// Rules by the opcode at their root, in the order that they are tried.
+pub struct RuleSet {
+    /// For built-in rules, which are checked only once an operation with their root is met.
+    built_in: Parsed<'static>,
+    roots: Vec<Root>,
+}
+
+impl RuleSet {
+    fn without_rules(built_in: Parsed<'static>) -> Self {
+        Self { built_in, roots: Opcode::ALL.iter().map(|_| Root::default()).collect() }
+    }
+
+    /// The set of these rules.
+    pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
+        let mut by_root = vec![Vec::new(); Opcode::ALL.len()];
+        rules.into_iter().for_each(|rule| by_root[rule.root() as usize].push(rule));
+        let root = |rules: Vec<Rule>| Root { copies: Vec::new(), rules: rules.into() };
+        Self { built_in: Parsed::default(), roots: by_root.into_iter().map(root).collect() }
+    }
+
+    /// The rules of the files that [`rule_files!`](crate::rule_files) lists, which must be well formed.
+    pub fn built_in(files: &[(&str, &'static str)]) -> Self {
+        let texts: Vec<&str> = files.iter().map(|(_, text)| *text).collect();
+        let mut set = Self::without_rules(Parsed::read(&texts).unwrap_or_else(|(file, error)| {
+            let (name, text) = files[file];
+            panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
+        }));
+        let mut last = Opcode::Other;
+        for (index, (_, tree)) in set.built_in.trees.iter().enumerate() {
+            for number in 0..tree.copies() {
+                let name = set.built_in.definitions.root_name(tree, number);
+                if name != last.name() {
+                    last = crate::check::opcode_named(name)
+                        .unwrap_or_else(|| panic!("the built-in rule {} has no root", tree.name));
+                }
+                set.roots[last as usize].copies.push((index, number));
+            }
+        }
+        set
+    }
+
+    /// The rules that replace an operation with this opcode.
+    pub fn of_root(&self, opcode: Opcode) -> &[Rule] {
+        let (root, Parsed { definitions, trees }) = (&self.roots[opcode as usize], &self.built_in);
+        let checked = |&(index, number): &(usize, usize)| {
+            let tree = &trees[index].1;
+            definitions.copy(tree, number).and_then(|copy| check(&copy)).unwrap_or_else(|error| {
+                panic!("the built-in rule {} is malformed: {}", tree.name, error.cause)
+            })
+        };
+        root.rules.get_or_init(|| root.copies.iter().map(checked).collect())
+    }
 
     /// All the rules.
-    pub fn rules(&self) -> &[Rule] {
-        &self.rules
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        Opcode::ALL.iter().flat_map(|&opcode| self.of_root(opcode))
     }
 
     /// The table of the rules that `wanted` accepts.
-    pub fn table(&self, wanted: impl Fn(&Rule) -> bool) -> RuleTable<'_> {
-        RuleTable::new(self.rules.iter().filter(|rule| wanted(rule)))
+    pub fn table<'rules>(
+        &'rules self,
+        wanted: impl Fn(&Rule) -> bool + Send + Sync + 'rules,
+    ) -> RuleTable<'rules> {
+        RuleTable::new(self, Box::new(wanted))
     }
 }

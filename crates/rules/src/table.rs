@@ -3,10 +3,13 @@
 //! Each feature of an [`Outline`] has a set of the rules that allow it, as bits. The candidates
 //! are the intersection of those sets, so more rules cost little until they can match.
 
+use std::sync::OnceLock;
+
 use foldwright_ir::{Opcode, Predicate};
 use foldwright_num::IntPredicate;
 
 use crate::rule::{Domain, ExprKind, Literal, PatternKind, PredicateBase, PredicateExpr, Rule};
+use crate::set::RuleSet;
 
 /// The number of leading operands that an outline shows.
 const OPERANDS: usize = 3;
@@ -52,9 +55,13 @@ pub struct Outline {
 
 /// Rules indexed by the outlines that they may match.
 pub struct RuleTable<'rules> {
-    /// By opcode.
-    roots: Vec<Vec<Group<'rules>>>,
+    set: &'rules RuleSet,
+    wanted: Box<Filter<'rules>>,
+    /// By opcode, each made when it is first needed.
+    roots: Vec<OnceLock<Vec<Group<'rules>>>>,
 }
+
+type Filter<'rules> = dyn Fn(&Rule) -> bool + Send + Sync + 'rules;
 
 /// Up to 64 rules of one root, and for each feature a bit for each rule that allows it.
 struct Group<'rules> {
@@ -67,15 +74,17 @@ struct Group<'rules> {
 }
 
 impl<'rules> Group<'rules> {
-    fn new() -> Self {
-        Self {
+    fn of(rules: &[&'rules Rule]) -> Self {
+        let mut group = Self {
             rules: Vec::new(),
             any_operand: [0; OPERANDS],
             operand: [[0; OPERAND_KINDS]; OPERANDS],
             predicate: [0; IntPredicate::ALL.len()],
             wide_operands: 0,
             distinct_operands: 0,
-        }
+        };
+        rules.iter().for_each(|rule| group.add(rule));
+        group
     }
 
     fn add(&mut self, rule: &'rules Rule) {
@@ -164,28 +173,29 @@ fn allows_predicate(rule: &Rule, predicate: IntPredicate) -> bool {
 }
 
 impl<'rules> RuleTable<'rules> {
-    pub(crate) fn new(rules: impl Iterator<Item = &'rules Rule>) -> Self {
-        let mut roots: Vec<Vec<Group<'_>>> = Opcode::ALL.iter().map(|_| Vec::new()).collect();
-        for rule in rules {
-            let groups = &mut roots[rule.root() as usize];
-            if groups.last().is_none_or(|group| group.rules.len() == u64::BITS as usize) {
-                groups.push(Group::new());
-            }
-            groups.last_mut().expect("there is now a group").add(rule);
-        }
-        Self { roots }
+    pub(crate) fn new(set: &'rules RuleSet, wanted: Box<Filter<'rules>>) -> Self {
+        Self { set, wanted, roots: Opcode::ALL.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    #[inline]
+    fn groups(&self, root: Opcode) -> &[Group<'rules>] {
+        self.roots[root as usize].get_or_init(|| {
+            let rules: Vec<_> =
+                self.set.of_root(root).iter().filter(|it| (self.wanted)(it)).collect();
+            rules.chunks(u64::BITS as usize).map(Group::of).collect()
+        })
     }
 
     /// Whether any rule has this opcode at its root.
     #[inline]
     pub fn has_root(&self, root: Opcode) -> bool {
-        !self.roots[root as usize].is_empty()
+        !self.groups(root).is_empty()
     }
 
     /// In order, the rules that may match an operation with this outline.
     #[inline]
     pub fn candidates(&self, outline: Outline) -> impl Iterator<Item = &'rules Rule> {
-        self.roots[outline.opcode as usize].iter().flat_map(move |group| {
+        self.groups(outline.opcode).iter().flat_map(move |group| {
             let mut bits = group.candidates(outline);
             std::iter::from_fn(move || {
                 let rule = group.rules.get(bits.trailing_zeros() as usize)?;

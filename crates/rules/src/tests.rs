@@ -2,10 +2,10 @@
 
 use foldwright_ir::Opcode;
 
-use crate::{Operand, Outline, RuleSet};
+use crate::{Operand, Outline, RuleSet, list};
 
 fn refusal(text: &str) -> String {
-    let (_, error) = RuleSet::read(&[text]).err().expect("the text is refused");
+    let (_, error) = list(&[text]).err().expect("the text is refused");
     let (_, column) = error.line_and_column(text.as_bytes()).unwrap();
     format!("{column}: {}", error.cause)
 }
@@ -27,6 +27,12 @@ fn mistakes_get_located_errors() {
         ("rule r x => x", "8: the left side must be an operation"),
         ("rule r add(x, 0) => x rule r sub(x, 0) => x", "28: there is already a rule named"),
         ("rule r for a, b in (add, 0, 1) a(x, b) => x", "20: expected 2 choices"),
+        ("version 2 rule r add(x, 0) => x", "9: these rules are of version 2"),
+        ("rule r f(x) => x define f(x) = add(x, 0)", "8: 'f' is no operation"),
+        (
+            "algebraic rule r fsub<reassoc>(fadd(x, y), y) => x",
+            "18: an algebraic rule must require",
+        ),
         ("rule r add(x, 0) => x $", "23: unexpected character"),
     ] {
         let found = refusal(text);
@@ -38,7 +44,7 @@ fn mistakes_get_located_errors() {
 fn undef_may_be_used_twice_once_frozen_or_ruled_out() {
     let text = "rule guarded mul(x, 2) if is_never_undef(x) => add(x, x)
         rule frozen mul(x, 2) let f = freeze(x) => add(f, f)";
-    assert_eq!(RuleSet::read(&[text]).unwrap().rules().len(), 2);
+    assert_eq!(list(&[text]).unwrap().len(), 2);
 }
 
 #[test]
@@ -59,7 +65,7 @@ fn the_table_offers_only_rules_whose_operands_may_match() {
         rule double add(x, x) => shl(x, 1)
         rule bits add(x as i1, y) => xor(x, y)
         rule cancel add(sub(x, y), y) => x";
-    let set = RuleSet::read(&[text]).unwrap();
+    let set = RuleSet::built_in(&[("test.rules", text)]);
     let table = set.table(|_| true);
     let names = |first, second| -> Vec<&str> {
         let operands = [first, second, Operand::Result(Opcode::Other)];
@@ -82,14 +88,23 @@ fn damaged_files_never_panic() {
     let text = "define twice(C) = C + C
         rule r for op, flag in (add, nuw), (sub, nsw) m @ op<flag?a>(once zext(x as i1), C)
           let D = twice(C) if D <u width(m) || !a => select(x, op<flag?(a && true)>(D, 1), C)";
-    assert!(RuleSet::read(&[text]).is_ok());
+    assert!(list(&[text]).is_ok());
     let mut random = fastrand::Rng::with_seed(5);
     let refused = (0..3000).filter(|_| {
         let mut bytes = text.as_bytes().to_vec();
         let (start, length) = (random.usize(..bytes.len() - 6), random.usize(..6));
         let source = random.usize(..bytes.len() - 6);
         bytes.splice(start..start + length, text.bytes().skip(source).take(random.usize(..6)));
-        RuleSet::read(&[std::str::from_utf8(&bytes).unwrap()]).is_err()
+        list(&[std::str::from_utf8(&bytes).unwrap()]).is_err()
     });
     assert!(refused.count() > 2000);
+}
+
+#[test]
+fn the_text_of_a_rule_follows_its_definitions_and_not_its_name_or_layout() {
+    let text = |file: &str| list(&[file]).unwrap().remove(0).text;
+    let plain = text("rule one add<nsw?a>(x, -1) => sub<nsw?a>(x, 1)");
+    assert_eq!(plain, "add<nsw?a>(x, -1) => sub<nsw?a>(x, 1)");
+    let saved = "\u{feff}version 1\r\ndefine step() = 1\r\nrule other # why\r\n add<nsw?a>(x,-1)=>sub<nsw?a>(x,step())";
+    assert_eq!(text(saved), plain);
 }

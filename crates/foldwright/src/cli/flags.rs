@@ -68,13 +68,18 @@ impl Arguments {
             } else {
                 let flag = split_flag(&unicode(word)?);
                 match flag.name.as_str() {
-                    "o" => self.common.output = Some(self.value(&flag)?.into()),
+                    "o" => self.common.output = Some(self.path(&flag)?),
                     "threads" => self.common.threads = Some(self.count(&flag)?),
                     _ => return Ok(Some(flag)),
                 }
             }
         }
         Ok(None)
+    }
+
+    /// The value of the flag that was just read, as a path.
+    pub fn path(&mut self, flag: &Flag) -> Result<PathBuf, Failure> {
+        self.value(flag).map(PathBuf::from)
     }
 
     fn value(&mut self, flag: &Flag) -> Result<OsString, Failure> {

@@ -31,6 +31,14 @@ impl Input {
         }
     }
 
+    /// The input as text.
+    pub fn text(&self) -> Result<&str, Failure> {
+        let not_text = |offset| {
+            self.refuse(&Diagnostic::error(offset, "this is not UTF-8; save the file as that"))
+        };
+        str::from_utf8(&self.bytes).map_err(|error| not_text(error.valid_up_to()))
+    }
+
     /// The failure for an error in this input.
     pub fn refuse(&self, error: &Diagnostic) -> Failure {
         Failure::rendered(error.render(&self.name, &self.bytes))

@@ -1,6 +1,9 @@
 //! `foldwright mlir-opt`: reads MLIR, runs passes and prints it.
 
+use std::path::PathBuf;
+
 use foldwright_ir::Severity;
+use foldwright_mlir::fold::rules::UserRules;
 use foldwright_mlir::model::{Message, Module, Report};
 use foldwright_mlir::passes::{PASSES, PassInfo, Pipeline};
 use foldwright_mlir::text::{PrintOptions, ReadOptions, print_module, read_module};
@@ -8,6 +11,7 @@ use foldwright_mlir::verify::verify_module;
 
 use super::flags::{Arguments, Flag};
 use super::input::Input;
+use super::rule_files::RuleFiles;
 use super::{Failure, expectations, failure, output, threads};
 
 const HELP: &str = "\
@@ -25,6 +29,7 @@ With no input, or with -, reads standard input. A flag takes one dash or two.
   --mlir-print-local-scope       Print no aliases
   --mlir-print-debuginfo         Print locations
   --mlir-disable-threading       Use one thread
+  --rules FILE                   Add the rules in FILE to --canonicalize
   --threads N                    Use N threads; the output is the same with any number
   --help, --version
 
@@ -45,6 +50,7 @@ struct Request {
     local_scope: bool,
     locations: bool,
     is_serial: bool,
+    rule_paths: Vec<PathBuf>,
 }
 
 /// What came of one part of the input. There is no output after an error.
@@ -64,6 +70,10 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     }
     if request.has_pass_flags && request.has_pipeline_flag {
         return Err(Failure::usage("--pass-pipeline cannot be used with flags that name passes"));
+    }
+    if !request.rule_paths.is_empty() {
+        let set = RuleFiles::read(&request.rule_paths)?.into_set(UserRules::check)?;
+        request.pipeline.user_rules = Some(Box::leak(Box::new(UserRules::new(set))));
     }
     let common = arguments.common;
     let input = Input::read(common.input.as_deref())?;
@@ -91,6 +101,7 @@ impl Request {
                 self.has_pipeline_flag = true;
                 self.pipeline.add_text(&arguments.text(flag)?).map_err(Failure::error)?;
             }
+            "rules" => self.rule_paths.push(arguments.path(flag)?),
             "split-input-file" => {
                 self.split_marker =
                     Some(if attached.is_empty() { SPLIT_MARKER } else { attached }.to_owned());

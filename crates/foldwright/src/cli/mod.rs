@@ -7,6 +7,7 @@ mod input;
 mod mlir_opt;
 mod opt;
 mod output;
+mod rule_files;
 mod threads;
 
 use std::ffi::{OsStr, OsString};

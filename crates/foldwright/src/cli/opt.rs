@@ -1,10 +1,12 @@
 //! `foldwright opt`: reads LLVM IR, runs passes and prints it.
 
 use foldwright_llvm::passes::{self, Pipeline, Settings};
+use foldwright_llvm::rules::UserRules;
 use foldwright_llvm::text::{self, ReadOptions};
 
 use super::flags::{Arguments, Common};
 use super::input::Input;
+use super::rule_files::RuleFiles;
 use super::{Failure, failure, output, threads};
 
 const HELP: &str = "\
@@ -25,6 +27,7 @@ With no input, or with -, reads standard input. A flag takes one dash or two.
   -scalar-evolution-max-iterations=N
                           Run a loop for up to N trips to count it (1024)
   -f                      Accepted for opt's sake; changes nothing
+  --rules FILE            Add the rules in FILE to instsimplify and instcombine
   --threads N             Use N threads; the output is the same with any number
   --trace-rules           List on standard error each rewrite that was made
   --help, --version
@@ -44,13 +47,14 @@ struct Request {
 
 pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let mut request = Request::default();
-    let mut pipeline = None;
+    let (mut pipeline, mut rule_paths) = (None, Vec::new());
     while let Some(flag) = arguments.next_flag()? {
         match flag.name.as_str() {
             "passes" | "p" if pipeline.is_some() => {
                 return Err(Failure::usage("-passes is given twice; join the two with a comma"));
             }
             "passes" | "p" => pipeline = Some(arguments.text(&flag)?),
+            "rules" => rule_paths.push(arguments.path(&flag)?),
             "mtriple" => request.triple = Some(arguments.text(&flag)?),
             "data-layout" => request.data_layout = Some(arguments.text(&flag)?),
             "S" => request.writes_text = flag.switch()?,
@@ -79,6 +83,10 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     request.pipeline = pipeline.unwrap_or_default().parse().map_err(Failure::error)?;
     if !request.writes_text && !request.disable_output {
         return Err(Failure::error("cannot write bitcode; pass -S for text, or -disable-output"));
+    }
+    if !rule_paths.is_empty() {
+        let set = RuleFiles::read(&rule_paths)?.into_set(|_| Ok(()))?;
+        request.settings.user_rules = Some(Box::leak(Box::new(UserRules::new(set))));
     }
     optimize(&request, &arguments.common)
 }

@@ -193,7 +193,7 @@ impl Scope<'_> {
         }
     }
 
-    fn constant_of_lanes(&self, ty: Type, mut lanes: Vec<Lane>) -> Value {
+    pub(super) fn constant_of_lanes(&self, ty: Type, mut lanes: Vec<Lane>) -> Value {
         if lanes.len() == 1 {
             return self.constant_of(ty, lanes.remove(0));
         }

@@ -71,6 +71,17 @@ impl Host for Scope<'_> {
         self.constant_of(ty, lane)
     }
 
+    fn lanes(&self, constant: Value) -> Option<Vec<Lane>> {
+        let constant = self.context.constant(constant)?;
+        let ConstantKind::Aggregate(lanes) = &constant.kind else { return None };
+        (lanes.len() <= MOST_LANES_EXAMINED && self.context.is_vector(constant.ty))
+            .then(|| lanes.iter().map(|&lane| self.lane_of(lane)).collect())?
+    }
+
+    fn make_vector(&self, ty: Type, lanes: &[Lane]) -> Option<Value> {
+        Some(self.constant_of_lanes(ty, lanes.to_vec()))
+    }
+
     fn with_scalar(&self, shape: Type, scalar: Type) -> Type {
         self.context.with_scalar(shape, scalar)
     }

@@ -94,6 +94,7 @@ impl Scope<'_> {
             simplify_by_rules(rules::simplifying(), facts, op).map(|(found, name)| match found {
                 Simplified::Value(value) => (value, name),
                 Simplified::Constant(ty, lane) => (self.constant_of(ty, lane), name),
+                Simplified::Vector(ty, lanes) => (self.constant_of_lanes(ty, lanes), name),
             })
         };
         let [before, after] = &*TABLES;

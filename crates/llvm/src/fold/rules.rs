@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldwright_rules::{Rule, RuleSet, RuleTable, rule_files};
 
 /// The name and text of each file, in the order that their rules are tried.
-const FILES: &[(&str, &str)] = rule_files![
+pub const FILES: &[(&str, &str)] = rule_files![
     "add.rules",
     "multiply.rules",
     "logic.rules",
@@ -20,9 +20,26 @@ const FILES: &[(&str, &str)] = rule_files![
 
 static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::built_in(FILES));
 
-/// Every built-in rule.
-pub fn all() -> &'static [Rule] {
-    RULES.rules()
+/// The built-in rules.
+pub fn built_in() -> &'static RuleSet {
+    &RULES
+}
+
+/// A user's rules. `instsimplify` tries those that build nothing after its own, and `instcombine`
+/// tries the rest before its own.
+pub struct UserRules {
+    pub(crate) simplifying: RuleTable<'static>,
+    pub(crate) combining: RuleTable<'static>,
+}
+
+impl UserRules {
+    /// The tables for these rules, whose names must outlast every trace and warning.
+    pub fn new(set: &'static RuleSet) -> Self {
+        Self {
+            simplifying: set.table(Rule::only_simplifies),
+            combining: set.table(|it| !it.only_simplifies()),
+        }
+    }
 }
 
 /// The rules that build no instruction.

@@ -39,6 +39,8 @@ pub(super) fn simplify(scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Option<
     if editor.body.is_unused(editor.at) {
         return None;
     }
-    let (value, name) = scope.simplify_with(&editor.facts())?;
-    editor.attempt(name, |_| Some(Change::Replace(value)))
+    match scope.simplify_with(&editor.facts()) {
+        Some((value, name)) => editor.attempt(name, |_| Some(Change::Replace(value))),
+        None => editor.apply_rules(&scope.user_rules?.simplifying),
+    }
 }

@@ -16,6 +16,7 @@ use super::{FunctionPass, Options};
 use crate::Scope;
 use crate::analysis::evolution::DEFAULT_EXECUTED_TRIPS;
 use crate::module::{AttributeKind, Module};
+use crate::rules::UserRules;
 use crate::verify::{verify, verify_function};
 
 /// The passes to run, in order. [Parse](str::parse) one from the text after `-passes=`.
@@ -72,6 +73,8 @@ pub struct Settings {
     pub classify_expressions: bool,
     /// For how many trips a loop with no closed form may be run to count it.
     pub executed_trips: u32,
+    /// Rules to try beside the built-in ones.
+    pub user_rules: Option<&'static UserRules>,
 }
 
 impl Default for Settings {
@@ -82,6 +85,7 @@ impl Default for Settings {
             trace: false,
             classify_expressions: true,
             executed_trips: DEFAULT_EXECUTED_TRIPS,
+            user_rules: None,
         }
     }
 }
@@ -146,7 +150,7 @@ impl Pipeline {
     /// Has an idle thread read the rules, which function passes would otherwise all wait for.
     pub fn prepare(&self) {
         if self.stages.iter().any(|stage| matches!(stage, Stage::Functions(_))) {
-            rayon::spawn(|| _ = crate::rules::all());
+            rayon::spawn(|| _ = crate::rules::built_in());
         }
     }
 
@@ -202,7 +206,8 @@ fn run_function(
     steps: &[Step],
     settings: Settings,
 ) -> Report {
-    let scope = Scope::new(module, id);
+    let mut scope = Scope::new(module, id);
+    scope.user_rules = settings.user_rules;
     let mut report = Report::default();
     if scope.function_has(AttributeKind::OptNone) {
         return report;

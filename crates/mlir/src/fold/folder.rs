@@ -128,7 +128,9 @@ impl Site<'_> {
         let (found, name) = simplify_by_rules(table, &facts, self.op)?;
         let folded = match found {
             Simplified::Value(value) => Folded::value(value),
-            Simplified::Constant(_, Lane::Poison | Lane::Undef) => return None,
+            Simplified::Constant(_, Lane::Poison | Lane::Undef) | Simplified::Vector(..) => {
+                return None;
+            }
             Simplified::Constant(ty, lane) => {
                 Folded::constant(evaluate::attr_of_lanes(self.context, ty, [lane])?)
             }

@@ -241,8 +241,10 @@ impl Greedy<'_> {
         let (folder, op) = (self.folder, editor.at);
         let view = folder.scope.context.op(editor.body, op);
         let kind = view.kind();
-        let table = self.settings.rules.and_then(|rules| rules.of(view));
-        let by_rules = table.and_then(|table| {
+        let tables = self.settings.rules.map_or([None; 2], |rules| {
+            [folder.scope.user_rules.and_then(|rules| rules.of(view)), rules.of(view)]
+        });
+        let by_rules = tables.into_iter().flatten().find_map(|table| {
             let host = DialectHost { folder, kind: Some(kind) };
             let (body, work, surroundings) =
                 (&mut *editor.body, &mut *editor.work, editor.surroundings);

@@ -1,20 +1,20 @@
 //! MLIR's answers to the shared rewriting code.
 
-use std::mem::discriminant;
-
-use foldwright_ir::{Body, NewOp, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, NewOp, Op, Type, Value};
 use foldwright_rewrite::Host;
 use foldwright_rewrite::eval::Lane;
 
+use super::rules::{operation_of, set_of};
 use super::{Folder, constant_draft, evaluate};
 use crate::definition::Packed;
 use crate::dialects::{OpKind, ub};
 use crate::model::{Builder, Draft};
 
-/// Dialects share opcodes, but a rule matches and builds the operations of only one.
+/// Dialects share opcodes, but a rule matches and builds either those of `index`, or those
+/// of `arith` and `math`.
 pub(super) struct DialectHost<'a> {
     pub folder: &'a Folder<'a>,
-    /// An operation of that dialect. The driver itself matches nothing, and needs none.
+    /// One such operation. The driver itself matches nothing, and needs none.
     pub kind: Option<OpKind>,
 }
 
@@ -41,7 +41,8 @@ impl Host for DialectHost<'_> {
     }
 
     fn create(&self, body: &mut Body, beside: Op, new: NewOp<'_>, ty: Type) -> Op {
-        let kind = sibling(OpKind::of(body, beside), new.opcode);
+        let kind = set_of(OpKind::of(body, beside)).and_then(|set| operation_of(set, new.opcode));
+        let kind = kind.expect("a set of rules builds only its own operations");
         let packed = Packed { flags: new.flags, predicate: new.predicate };
         let draft = Draft { packed, ..Draft::new(kind, new.operands, &[ty]) };
         self.folder.scope.context.create(body, &draft, None)
@@ -58,13 +59,7 @@ impl Host for DialectHost<'_> {
 
     #[inline]
     fn is_transparent(&self, body: &Body, op: Op) -> bool {
-        let is_same_dialect = |kind| discriminant(&kind) == discriminant(&OpKind::of(body, op));
-        self.kind.is_some_and(is_same_dialect) && !self.folder.is_on_cycle(op)
+        let is_same_set = |set| set_of(OpKind::of(body, op)) == Some(set);
+        self.kind.and_then(set_of).is_some_and(is_same_set) && !self.folder.is_on_cycle(op)
     }
-}
-
-/// The operation with this opcode in the dialect of `kind`.
-fn sibling(kind: OpKind, opcode: Opcode) -> OpKind {
-    let fits = |it: &OpKind| discriminant(it) == discriminant(&kind) && it.info().opcode == opcode;
-    OpKind::all().find(fits).expect("a dialect's rules build only its own operations")
 }

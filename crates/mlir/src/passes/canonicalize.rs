@@ -34,7 +34,7 @@ fn build(options: &mut Options) -> Result<Pass, String> {
     options.flag("top-down")?;
 
     let (enabled, disabled) = (options.text("enable-patterns"), options.text("disable-patterns"));
-    let is_wanted = |name: &str| {
+    let is_wanted = move |name: &str| {
         let family = name.split('[').next();
         let is_in = |list: &String| list.split(',').any(|listed| Some(listed) == family);
         enabled.as_ref().is_none_or(is_in) && !disabled.as_ref().is_some_and(is_in)

@@ -18,6 +18,7 @@ use foldwright_rewrite::Work;
 pub use self::options::Options;
 pub use self::pipeline::Pipeline;
 use crate::dialects::OpKind;
+use crate::fold::rules::UserRules;
 use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
 
 /// Every pass, by name.
@@ -96,6 +97,7 @@ pub struct Scope<'a> {
     pub body: BodyId,
     /// The function or module whose body this is.
     pub owner: Declaration,
+    pub user_rules: Option<&'static UserRules>,
     pub warnings: Vec<Report>,
 }
 

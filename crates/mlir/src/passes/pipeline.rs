@@ -2,11 +2,14 @@
 
 use super::{Options, PASSES, Pass, PassInfo};
 use crate::dialects::{Builtin, OpKind};
+use crate::fold::rules::UserRules;
 
 /// Passes in the order that they run.
 #[derive(Default)]
 pub struct Pipeline {
     pub(super) steps: Vec<Step>,
+    /// Rules to try beside the built-in ones.
+    pub user_rules: Option<&'static UserRules>,
 }
 
 pub(super) struct Step {

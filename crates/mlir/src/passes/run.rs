@@ -20,7 +20,7 @@ impl Pipeline {
                 Pass::Module(run) => targets(module, &stage[0].path)
                     .into_iter()
                     .try_for_each(|target| run(module, target, &mut reports)),
-                Pass::Bodies(_) => run_stage(module, stage, &mut reports),
+                Pass::Bodies(_) => self.run_stage(module, stage, &mut reports),
             };
             if let Err(error) = outcome {
                 reports.push(Report { severity: Severity::Error, ..error });
@@ -28,6 +28,36 @@ impl Pipeline {
             }
         }
         reports
+    }
+
+    fn run_stage(&self, module: &mut Module, stage: &[Step], reports: &mut Vec<Report>) -> Outcome {
+        let bodies = module.descendants(module.root());
+        let reach = |step: &Step| {
+            let mut is_reached = vec![false; module.bodies.len()];
+            targets(module, &step.path)
+                .iter()
+                .for_each(|target| is_reached[target.body.index() as usize] = true);
+            for nested in &bodies {
+                is_reached[nested.body.index() as usize] |=
+                    is_reached[nested.parent.index() as usize];
+            }
+            is_reached
+        };
+        let reaches: Vec<Vec<bool>> = stage.iter().map(reach).collect();
+        let outcomes = module.map_listed(&bodies, &bodies, |body, scope| {
+            scope.user_rules = self.user_rules;
+            let index = scope.body.index() as usize;
+            let mut steps = stage.iter().zip(&reaches).filter(|(_, reach)| reach[index]);
+            let outcome = steps.try_for_each(|(step, _)| match &step.pass {
+                Pass::Bodies(run) => run(body, scope),
+                Pass::Module(_) => unreachable!("a module pass is a stage of its own"),
+            });
+            (std::mem::take(&mut scope.warnings), outcome)
+        });
+        outcomes.into_iter().try_for_each(|(_, (warnings, outcome))| {
+            reports.extend(warnings);
+            outcome
+        })
     }
 }
 
@@ -39,34 +69,6 @@ fn targets(module: &Module, path: &[String]) -> Vec<Nested> {
             op.parent().is_none() && (name == ANY || op.name() == name.as_bytes())
         };
         outer.iter().flat_map(|nested| module.children(nested.body)).filter(is_named).collect()
-    })
-}
-
-fn run_stage(module: &mut Module, stage: &[Step], reports: &mut Vec<Report>) -> Outcome {
-    let bodies = module.descendants(module.root());
-    let reach = |step: &Step| {
-        let mut is_reached = vec![false; module.bodies.len()];
-        targets(module, &step.path)
-            .iter()
-            .for_each(|target| is_reached[target.body.index() as usize] = true);
-        for nested in &bodies {
-            is_reached[nested.body.index() as usize] |= is_reached[nested.parent.index() as usize];
-        }
-        is_reached
-    };
-    let reaches: Vec<Vec<bool>> = stage.iter().map(reach).collect();
-    let outcomes = module.map_listed(&bodies, &bodies, |body, scope| {
-        let index = scope.body.index() as usize;
-        let mut steps = stage.iter().zip(&reaches).filter(|(_, reach)| reach[index]);
-        let outcome = steps.try_for_each(|(step, _)| match &step.pass {
-            Pass::Bodies(run) => run(body, scope),
-            Pass::Module(_) => unreachable!("a module pass is a stage of its own"),
-        });
-        (std::mem::take(&mut scope.warnings), outcome)
-    });
-    outcomes.into_iter().try_for_each(|(_, (warnings, outcome))| {
-        reports.extend(warnings);
-        outcome
     })
 }
 
@@ -106,6 +108,7 @@ impl Module {
                 symbols: &symbols,
                 body: nested.body,
                 owner,
+                user_rules: None,
                 warnings: Vec::new(),
             };
             (nested, edit(body, &mut scope))

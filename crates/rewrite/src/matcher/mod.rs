@@ -1,5 +1,6 @@
 //! Finds the first rule that applies to an operation, and what it would build.
 
+mod lanes;
 mod pattern;
 pub(crate) mod plan;
 
@@ -17,6 +18,8 @@ pub enum Simplified {
     Value(Value),
     /// A constant of this type with the same in every lane.
     Constant(Type, Lane),
+    /// A constant of this type whose lanes differ.
+    Vector(Type, Vec<Lane>),
 }
 
 #[inline]
@@ -77,6 +80,9 @@ pub fn simplify_by_rules<'rules>(
             Planned::Matched(register) => Simplified::Value(matched.value(*register)),
             Planned::Constant { lane, .. } => {
                 Simplified::Constant(facts.body.result_type(op), lane.clone())
+            }
+            Planned::Vector { lanes, .. } => {
+                Simplified::Vector(facts.body.result_type(op), lanes.clone())
             }
             Planned::Operation { .. } => return None,
         };

@@ -4,9 +4,10 @@ use foldwright_ir::{Flags, Op, Opcode, Predicate, Type, Value};
 use foldwright_num::{Float, FloatKind, Int};
 use foldwright_rules::{Class, Domain, Pattern, PatternKind, Query, Register, Rule};
 
-use super::plan::{Bindings, Plan, literal_lane, plan};
-use crate::Facts;
-use crate::eval::{FloatEnvironment, Lane, LaneType};
+use super::lanes::plan_each_lane;
+use super::plan::{Bindings, Plan, Planned, literal_lane, plan};
+use crate::eval::{FloatEnvironment, Lane, LaneType, Subnormals};
+use crate::{Comparison, Facts};
 
 /// As many as the rule checker lets a left side have.
 const REGISTERS: usize = 32;
@@ -19,13 +20,15 @@ pub(crate) struct Match<'f, 'a> {
     ops: [Op; REGISTERS],
     /// A bit for each operation whose first two operands are taken the other way round.
     swapped: u32,
+    /// Whether some constant so far was matched that differs from lane to lane.
+    has_met_lanes: bool,
 }
 
 impl<'f, 'a> Match<'f, 'a> {
     #[inline]
     pub fn new(facts: &'f Facts<'a>, root: Op) -> Self {
         let values = [facts.body.result(root); REGISTERS];
-        Self { facts, values, ops: [root; REGISTERS], swapped: 0 }
+        Self { facts, values, ops: [root; REGISTERS], swapped: 0, has_met_lanes: false }
     }
 
     pub fn value(&self, register: Register) -> Value {
@@ -53,7 +56,7 @@ impl<'f, 'a> Match<'f, 'a> {
                     }
                 }
                 None if self.types_agree(rule) => {
-                    if let Some(plan) = plan(rule, self) {
+                    if let Some(plan) = self.plan(rule) {
                         return Some(plan);
                     }
                 }
@@ -64,6 +67,35 @@ impl<'f, 'a> Match<'f, 'a> {
             untried &= !(1 << register);
             self.swapped = self.swapped & ((1 << register) - 1) | 1 << register;
         }
+    }
+
+    #[inline]
+    fn plan(&self, rule: &Rule) -> Option<Plan> {
+        let varying = if self.has_met_lanes { self.varying_constants(rule) } else { Vec::new() };
+        let plan = if varying.is_empty() {
+            plan(rule, self)
+        } else {
+            plan_each_lane(rule, self, &varying)
+        };
+        plan.filter(|plan| !self.casts_index(rule, plan))
+    }
+
+    fn varying_constants(&self, rule: &Rule) -> Vec<(Register, Vec<Lane>)> {
+        let lanes = |(register, pattern): (Register, &Pattern)| match pattern.kind {
+            PatternKind::Constant { literal: None, .. } if self.constant(register).is_none() => {
+                Some((register, self.facts.host.lanes(self.values[register])?))
+            }
+            _ => None,
+        };
+        rule.patterns.iter().enumerate().filter_map(lanes).collect()
+    }
+
+    /// MLIR's `index` has no fixed width, and the casts of rules do not take or give it.
+    fn casts_index(&self, rule: &Rule, plan: &Plan) -> bool {
+        let is_cast =
+            |step: &Planned| matches!(step, Planned::Operation { opcode, .. } if opcode.is_cast());
+        plan.steps.iter().any(is_cast)
+            && (0..rule.patterns.len()).any(|register| self.scalar_of(register) == Type::INDEX)
     }
 
     /// Loads a register, and makes the checks that no order of its own operands could change.
@@ -91,7 +123,7 @@ impl<'f, 'a> Match<'f, 'a> {
     }
 
     #[inline]
-    fn accepts(&self, pattern: &Pattern, register: Register) -> bool {
+    fn accepts(&mut self, pattern: &Pattern, register: Register) -> bool {
         let (body, value) = (self.facts.body, self.values[register]);
         match pattern.kind {
             PatternKind::Any => true,
@@ -101,12 +133,21 @@ impl<'f, 'a> Match<'f, 'a> {
             {
                 true
             }
-            PatternKind::Constant { literal, allows_poison_lanes } => {
+            PatternKind::Constant { literal: None, allows_poison_lanes } => {
+                self.lane(value, allows_poison_lanes).is_some()
+                    || self.accepts_lanes(value, allows_poison_lanes)
+            }
+            PatternKind::Constant { literal: Some(literal), allows_poison_lanes } => {
                 self.lane(value, allows_poison_lanes).is_some_and(|lane| {
-                    literal.is_none_or(|literal| {
-                        lane_type_of(&lane).and_then(|ty| literal_lane(literal, ty)) == Some(lane)
-                    })
+                    lane_type_of(&lane).and_then(|ty| literal_lane(literal, ty)) == Some(lane)
                 })
+            }
+            PatternKind::Operation { opcode: Opcode::Bitcast, .. } => {
+                let shape = |value| {
+                    let (context, ty) = (body.context(), body.ty(value));
+                    (context.is_vector(ty), LaneType::of(context, ty).map(LaneType::bits))
+                };
+                shape(value) == shape(body.operand(self.ops[register], 0))
             }
             PatternKind::Operation { opcode: Opcode::Select, allows_scalar_condition, .. } => {
                 let is_vector = |value| body.context().is_vector(body.ty(value));
@@ -117,6 +158,15 @@ impl<'f, 'a> Match<'f, 'a> {
                 predicate.is_none() || predicate == self.predicate(register)
             }
         }
+    }
+
+    #[inline]
+    fn accepts_lanes(&mut self, value: Value, allows_poison: bool) -> bool {
+        let lanes = value.is_constant().then(|| self.facts.host.lanes(value)).flatten();
+        let is_allowed = |lane: &Lane| !lane.is_undef() && (allows_poison || !lane.is_poison());
+        let accepts = lanes.is_some_and(|lanes| lanes.iter().all(is_allowed));
+        self.has_met_lanes |= accepts;
+        accepts
     }
 
     #[inline]
@@ -150,7 +200,7 @@ impl<'f, 'a> Match<'f, 'a> {
         })
     }
 
-    /// Rules are tested on IEEE formats with the default rounding, and apply nowhere else.
+    /// Rules are proved for IEEE formats with the default rounding, and apply nowhere else.
     fn has_ieee_floats(&self, scalar: Type) -> bool {
         let is_ieee = |kind: FloatKind| kind.has_infinity() && kind != FloatKind::PpcDouble;
         scalar.float_kind().is_some_and(is_ieee) && !self.facts.host.float_environment().strict
@@ -212,6 +262,13 @@ impl Bindings for Match<'_, '_> {
             Query::IsNonZero => facts.is_non_zero(value),
             Query::HasAtMostOneBit => facts.has_at_most_one_bit(value),
             Query::Differ => facts.differ(value, other),
+            Query::Holds(predicate) => {
+                facts.decide(Comparison::new(predicate, value, other)) == Some(true)
+            }
+            Query::KeepsSubnormals => self
+                .scalar_of(registers[0])
+                .float_kind()
+                .is_some_and(|kind| self.environment().subnormals(kind).input == Subnormals::Ieee),
             Query::IsNeverPoison => facts.is_never_poison(value),
             Query::IsNeverUndef => facts.is_never_undef(value),
             Query::PoisonImplies => facts.poison_implies(value, other),

@@ -1,7 +1,7 @@
 //! Works out a matched rule's conditions and constants, and plans its right side.
 //!
-//! The matcher and the test of refinement both come through here, so they cannot disagree on
-//! what a rule means. Recursion follows a rule's own text, whose depth the checker bounds.
+//! The matcher and the test of refinement both come through here. The prover reads the same
+//! expressions as SMT terms. Recursion follows a rule's own text, whose depth the checker bounds.
 
 use foldwright_ir::{Flags, Opcode, Predicate};
 use foldwright_num::{Float, Int};
@@ -34,6 +34,11 @@ pub(crate) enum Planned {
         /// Whether it stays scalar where the rule works on vectors.
         is_scalar: bool,
     },
+    /// A constant that differs from lane to lane.
+    Vector {
+        lanes: Vec<Lane>,
+        class: Class,
+    },
     Operation {
         opcode: Opcode,
         flags: Flags,
@@ -45,7 +50,7 @@ pub(crate) enum Planned {
 }
 
 /// The values of a right side, each after its operands.
-#[derive(Default)]
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub steps: Vec<Planned>,
     result: usize,
@@ -73,7 +78,7 @@ pub(crate) fn plan(rule: &Rule, bindings: &impl Bindings) -> Option<Plan> {
 }
 
 /// A literal as a constant of one type, if that type holds it.
-pub(crate) fn literal_lane(literal: Literal, ty: LaneType) -> Option<Lane> {
+pub fn literal_lane(literal: Literal, ty: LaneType) -> Option<Lane> {
     match (literal, ty) {
         (Literal::Int(number), LaneType::Int(width)) => {
             let needed =
@@ -90,10 +95,11 @@ pub(crate) fn literal_lane(literal: Literal, ty: LaneType) -> Option<Lane> {
 }
 
 /// Whether an operation can go from the one type to the other.
-pub(crate) fn is_well_typed(opcode: Opcode, from: LaneType, to: LaneType) -> bool {
+pub fn is_well_typed(opcode: Opcode, from: LaneType, to: LaneType) -> bool {
     match opcode {
         Opcode::Trunc | Opcode::FpTrunc => from.bits() > to.bits(),
         Opcode::ZExt | Opcode::SExt | Opcode::FpExt => from.bits() < to.bits(),
+        Opcode::Bitcast => from.bits() == to.bits(),
         Opcode::Bswap => to.bits().is_multiple_of(16),
         Opcode::UCmp | Opcode::SCmp => to.bits() > 1,
         _ => true,

@@ -201,6 +201,7 @@ impl<'a> Case<'a> {
             values.push(match *step {
                 Planned::Matched(register) => matched[register].clone()?,
                 Planned::Constant { ref lane, .. } => lane.clone().into(),
+                Planned::Vector { .. } => unreachable!("a case has one lane"),
                 Planned::Operation { opcode: Opcode::Freeze, ref operands, .. } => {
                     let (frozen, choice) = (values[operands[0]].clone(), choices.next()?);
                     if frozen.lane.is_poison() { choice.into() } else { frozen }
@@ -286,6 +287,9 @@ fn is_sound_answer(query: Query, answer: &Lane, first: &Lane, second: &Lane) -> 
         (Query::IsNonZero, Lane::Int(number)) => !is_promise || !number.is_zero(),
         (Query::HasAtMostOneBit, Lane::Int(number)) => !is_promise || number.count_ones() <= 1,
         (Query::Differ, Lane::Int(_)) => !is_promise || first != second,
+        (Query::Holds(predicate), Lane::Int(number)) => {
+            !is_promise || second.as_int().is_none_or(|other| predicate.holds(number, other))
+        }
         (Query::HasExactReciprocal, Lane::Float(number)) => {
             !is_promise || number.exact_reciprocal().is_some()
         }

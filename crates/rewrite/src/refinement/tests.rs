@@ -1,12 +1,12 @@
 //! The test of rules must itself catch each kind of wrong rule.
 
-use foldwright_rules::RuleSet;
+use foldwright_rules::list;
 
 use super::test_rule;
 
 fn cases(rule: &str) -> Result<u64, String> {
-    let set = RuleSet::read(&[&format!("rule tested {rule}")]).unwrap();
-    test_rule(&set.rules()[0]).map(|coverage| coverage.cases)
+    let listed = list(&[&format!("rule tested {rule}")]).unwrap();
+    test_rule(&listed[0].rule)
 }
 
 #[test]

@@ -85,6 +85,12 @@ impl Classes {
             Opcode::FpToUi | Opcode::FpToSi | Opcode::FpToUiSat | Opcode::FpToSiSat => {
                 between(Float, Int)
             }
+            Opcode::Bitcast if place.name == "to_bits" => between(Float, Int),
+            Opcode::Bitcast if place.name == "from_bits" => between(Int, Float),
+            Opcode::Ldexp => {
+                let result = self.fresh(Float);
+                Signature { operands: smallvec![result, self.fresh(Int)], result }
+            }
             Opcode::IsFpClass => {
                 let operands = smallvec![self.fresh(Float), self.fresh(Fixed(32))];
                 Signature { operands, result: self.boolean() }
@@ -97,7 +103,7 @@ impl Classes {
                 let result = self.fresh(Int);
                 Signature { operands: smallvec![result, self.boolean()], result }
             }
-            Opcode::Ldexp | Opcode::Powi => return unsupported(opcode, place),
+            Opcode::Powi => return unsupported(opcode, place),
             _ if opcode.is_cast() || !opcode.is_lane_wise() => return unsupported(opcode, place),
             _ => {
                 let is_float = opcode.allowed_flags() == Flags::FAST;

@@ -129,15 +129,17 @@ impl Checker<'_, '_> {
         let registers = [register(&tree.arguments[0])?, register(&tree.arguments[count - 1])?];
         let [first, second] = registers.map(|register| self.patterns[register].class);
         let domain = match query {
-            Query::FloatClasses | Query::HasExactReciprocal => Domain::Float,
+            Query::FloatClasses | Query::HasExactReciprocal | Query::KeepsSubnormals => {
+                Domain::Float
+            }
             Query::IsNonZero | Query::Differ => Domain::Comparable,
-            Query::HasAtMostOneBit | Query::MayChangeType => Domain::Int,
+            Query::HasAtMostOneBit | Query::MayChangeType | Query::Holds(_) => Domain::Int,
             _ if query.gives_number() => Domain::Int,
             _ => Domain::Any,
         };
         self.classes.restrict(first, domain, tree)?;
         self.classes.restrict(second, domain, tree)?;
-        if query == Query::Differ {
+        if matches!(query, Query::Differ | Query::Holds(_)) {
             self.classes.unify(first, second, tree)?;
         }
         let class = match query {

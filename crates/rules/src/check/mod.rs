@@ -56,9 +56,15 @@ pub fn check(tree: &RuleTree<'_>) -> Checked<Rule> {
     let result = checker.expression(&tree.result)?;
     checker.classes.unify(checker.patterns[0].class, checker.exprs[result].class, &tree.result)?;
 
-    let Checker { mut patterns, mut exprs, offsets, classes, .. } = checker;
+    let Checker { mut patterns, mut exprs, offsets, classes, names, .. } = checker;
+    let names = names.into_iter().filter_map(|(name, binding)| match binding {
+        Binding::Matched(register) => Some((name.into(), register)),
+        _ => None,
+    });
     let classes = classes.resolve(&mut patterns, &mut exprs, &offsets)?;
-    let mut rule = Rule { name: tree.name.clone(), patterns, exprs, conditions, result, classes };
+    let (name, is_algebraic, names) = (tree.name.clone(), tree.is_algebraic, names.collect());
+    let mut rule = Rule { name, is_algebraic, patterns, exprs, conditions, result, classes, names };
+    safety::check_licences(&rule).map_err(|cause| Diagnostic::error(tree.pattern.offset, cause))?;
     safety::check_undef(&rule).map_err(|cause| Diagnostic::error(tree.result.offset, cause))?;
     safety::allow_scalar_conditions(&mut rule);
     Ok(rule)
@@ -74,11 +80,20 @@ fn arguments<'a, 'text, const N: usize>(call: &'a Tree<'text>) -> Checked<&'a [T
     found.or_else(|_| error(call, format!("'{}' takes {N} arguments", call.name)))
 }
 
+/// A bitcast has a name for each direction, so that its types can be inferred.
+pub fn opcode_named(name: &str) -> Option<Opcode> {
+    if matches!(name, "to_bits" | "from_bits") {
+        Some(Opcode::Bitcast)
+    } else {
+        Opcode::named(name)
+    }
+}
+
 /// The opcode of a call, its predicate if it is a comparison, and its operands.
 fn operation<'a, 'text>(
     call: &'a Tree<'text>,
 ) -> Checked<(Opcode, Option<&'a Tree<'text>>, &'a [Tree<'text>])> {
-    let Some(opcode) = Opcode::named(call.name) else {
+    let Some(opcode) = opcode_named(call.name) else {
         return error(call, format!("'{}' is no operation or function", call.name));
     };
     let predicates = usize::from(opcode.is_comparison());

@@ -1,6 +1,6 @@
-//! Where a rule that holds for scalars with poison also holds for `undef` and for vectors.
+//! What a proof for scalars with poison does not cover: `undef`, vectors, and fast-math licences.
 
-use foldwright_ir::Opcode;
+use foldwright_ir::{Flags, Opcode};
 
 use crate::rule::{ExprId, ExprKind, PatternKind, Query, Register, Rule};
 
@@ -92,6 +92,24 @@ pub fn check_undef(rule: &Rule) -> Result<(), &'static str> {
             is_frozen = true;
         }
         pending.extend(value_operands(rule, expr).map(|(_, operand)| (operand, is_frozen)));
+    }
+    Ok(())
+}
+
+/// An algebraic rule must have one licence from every operation whose rounding it does away with.
+pub fn check_licences(rule: &Rule) -> Result<(), &'static str> {
+    let rounds = |opcode: Opcode| {
+        opcode.allowed_flags() == Flags::FAST
+            && !matches!(opcode, Opcode::FNeg | Opcode::FAbs | Opcode::Select)
+    };
+    let required = rule.patterns.iter().filter_map(|pattern| match pattern.kind {
+        PatternKind::Operation { opcode, flags, .. } if rounds(opcode) => Some(flags),
+        _ => None,
+    });
+    let shared = required.reduce(|all, flags| all & flags).unwrap_or_default();
+    if rule.is_algebraic && !shared.intersects(Flags::LICENCES - Flags::NSZ) {
+        return Err("an algebraic rule must require one of reassoc, arcp, contract and afn \
+            on every float operation that it matches");
     }
     Ok(())
 }

@@ -7,56 +7,82 @@ use super::{Clause, DEEPEST, Definition, FlagTree, Form, RuleTree, Tree};
 
 /// The most nodes that one definition or one copy of a rule may expand to.
 const MOST_NODES: usize = 4000;
-/// The most copies that the `for` lines of one rule may ask for.
-const MOST_COPIES: usize = 256;
 
 type Substitution<'a, 'text> = [(&'text str, &'a Tree<'text>)];
 
 /// The definitions read so far. Each body is already expanded, so none can recur.
 #[derive(Default)]
 pub struct Definitions<'text> {
-    by_name: FxHashMap<&'text str, Definition<'text>>,
+    /// Each with the number of those before it.
+    by_name: FxHashMap<&'text str, (usize, Definition<'text>)>,
+}
+
+/// The row of each `for` line that copy `number` of a rule takes.
+fn chosen_rows<'a, 'text>(
+    rule: &'a RuleTree<'text>,
+    mut number: usize,
+) -> impl Iterator<Item = (&'a [&'text str], &'a [Tree<'text>])> {
+    rule.choices.iter().map(move |choices| {
+        let row = &choices.rows[number % choices.rows.len()];
+        number /= choices.rows.len();
+        (&choices.names[..], &row[..])
+    })
+}
+
+/// The name of the outermost call of a pattern, past `once`, `@` and `as`.
+fn outermost<'text>(pattern: &Tree<'text>) -> &'text str {
+    match (pattern.name, &pattern.arguments[..]) {
+        ("once", [inner]) | ("@", [_, inner]) | ("as", [inner, _]) => outermost(inner),
+        (name, _) => name,
+    }
 }
 
 impl<'text> Definitions<'text> {
     pub fn add(&mut self, mut definition: Definition<'text>) -> Result<(), Diagnostic> {
         let Definition { name, offset, .. } = definition;
-        definition.body = self.expander(offset).tree(&definition.body, &[], None, 0)?;
-        match self.by_name.insert(name, definition) {
+        definition.body =
+            self.expander(offset, self.count()).tree(&definition.body, &[], None, 0)?;
+        match self.by_name.insert(name, (self.count(), definition)) {
             Some(_) => Err(Diagnostic::error(offset, format!("'{name}' is already defined"))),
             None => Ok(()),
         }
     }
 
-    fn expander(&self, offset: usize) -> Expander<'_, 'text> {
-        Expander { definitions: self, offset, nodes: 0 }
+    pub fn count(&self) -> usize {
+        self.by_name.len()
     }
 
-    /// One rule for each combination of the choices.
-    pub fn copies(&self, rule: &RuleTree<'text>) -> Result<Vec<RuleTree<'text>>, Diagnostic> {
-        let count = rule.choices.iter().try_fold(1, |count: usize, choices| {
-            Some(count * choices.rows.len()).filter(|&count| count <= MOST_COPIES)
-        });
-        let count = count.ok_or_else(|| {
-            Diagnostic::error(rule.offset, format!("a rule may have at most {MOST_COPIES} copies"))
-        })?;
-        (0..count).map(|number| self.copy(rule, number)).collect()
+    /// The definition of `name` among the first `visible`.
+    fn get(&self, name: &str, visible: usize) -> Option<&Definition<'text>> {
+        self.by_name.get(name).filter(|(before, _)| *before < visible).map(|it| &it.1)
     }
 
-    fn copy(
+    fn expander(&self, offset: usize, visible: usize) -> Expander<'_, 'text> {
+        Expander { definitions: self, visible, offset, nodes: 0 }
+    }
+
+    /// The name of the operation at the root of a copy, found without making the copy.
+    pub fn root_name(&self, rule: &RuleTree<'text>, number: usize) -> &'text str {
+        let written = outermost(&rule.pattern);
+        let mut choices = chosen_rows(rule, number).flat_map(|(names, row)| names.iter().zip(row));
+        let name =
+            choices.find(|(name, _)| **name == written).map_or(written, |it| outermost(it.1));
+        self.get(name, rule.definitions).map_or(name, |definition| outermost(&definition.body))
+    }
+
+    /// The rule with one combination of its choices.
+    pub fn copy(
         &self,
         rule: &RuleTree<'text>,
-        mut number: usize,
+        number: usize,
     ) -> Result<RuleTree<'text>, Diagnostic> {
         let mut name = rule.name.clone();
         let mut substitution = Vec::new();
-        for choices in &rule.choices {
-            let row = &choices.rows[number % choices.rows.len()];
-            number /= choices.rows.len();
-            substitution.extend(choices.names.iter().copied().zip(row));
+        for (names, row) in chosen_rows(rule, number) {
+            substitution.extend(names.iter().copied().zip(row));
             name += &format!("[{}]", row.iter().map(Tree::spelling).collect::<Vec<_>>().join(","));
         }
-        let mut expander = self.expander(rule.offset);
+        let mut expander = self.expander(rule.offset, rule.definitions);
         let mut expand = |tree| expander.tree(tree, &substitution, None, 0);
         let clauses = rule.clauses.iter().map(|clause| match clause {
             Clause::Let(name, tree) => Ok(Clause::Let(name, expand(tree)?)),
@@ -64,12 +90,13 @@ impl<'text> Definitions<'text> {
         });
         let clauses = clauses.collect::<Result<_, Diagnostic>>()?;
         let (pattern, result) = (expand(&rule.pattern)?, expand(&rule.result)?);
-        Ok(RuleTree { name, offset: rule.offset, choices: Vec::new(), pattern, clauses, result })
+        Ok(RuleTree { name, choices: Vec::new(), pattern, clauses, result, ..*rule })
     }
 }
 
 struct Expander<'a, 'text> {
     definitions: &'a Definitions<'text>,
+    visible: usize,
     offset: usize,
     nodes: usize,
 }
@@ -105,7 +132,7 @@ impl<'text> Expander<'_, 'text> {
             });
         }
         expanded.arguments = tree.arguments.iter().map(child).collect::<Result<_, _>>()?;
-        match self.definitions.by_name.get(expanded.name) {
+        match self.definitions.get(expanded.name, self.visible) {
             Some(definition) if tree.form == Form::Call => self.call(definition, expanded, depth),
             None if tree.form == Form::Call && expanded.arguments.is_empty() => {
                 Err(Diagnostic::error(expanded.offset, "expected arguments"))

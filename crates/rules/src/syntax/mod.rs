@@ -3,6 +3,7 @@
 mod expand;
 mod lexer;
 mod parser;
+mod print;
 
 pub use expand::Definitions;
 pub use parser::Parser;
@@ -78,10 +79,20 @@ pub struct Choices<'text> {
 pub struct RuleTree<'text> {
     pub name: String,
     pub offset: usize,
+    pub is_algebraic: bool,
+    /// How many definitions come before the rule. It can use only those.
+    pub definitions: usize,
     pub choices: Vec<Choices<'text>>,
     pub pattern: Tree<'text>,
     pub clauses: Vec<Clause<'text>>,
     pub result: Tree<'text>,
+}
+
+impl RuleTree<'_> {
+    /// The number of combinations of the choices.
+    pub fn copies(&self) -> usize {
+        self.choices.iter().fold(1, |count, choices| count.saturating_mul(choices.rows.len()))
+    }
 }
 
 /// `define name(parameters) = body`.

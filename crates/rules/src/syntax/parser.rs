@@ -7,7 +7,11 @@ use super::{Choices, Clause, DEEPEST, Definition, FlagTree, Form, Item, RuleTree
 
 type Parsed<T> = Result<T, Diagnostic>;
 
-const KEYWORDS: [&str; 8] = ["rule", "define", "for", "in", "let", "if", "once", "as"];
+const KEYWORDS: [&str; 9] = ["rule", "algebraic", "define", "for", "in", "let", "if", "once", "as"];
+/// The version of the language. A file that names none is taken for version 1.
+const VERSION: u32 = 1;
+/// The most copies that the `for` lines of one rule may ask for.
+const MOST_COPIES: usize = 256;
 
 /// How tightly an infix operator binds, the call that it stands for, and that call's predicate.
 fn infix(spelling: &str) -> Option<(u8, &'static str, Option<&'static str>)> {
@@ -46,7 +50,21 @@ pub struct Parser<'text> {
 
 impl<'text> Parser<'text> {
     pub fn new(source: &'text str) -> Parsed<Self> {
-        Ok(Self { source, token: token_at(source, 0)?, depth: 0 })
+        let start = source.len() - source.trim_start_matches('\u{feff}').len();
+        let mut parser = Self { source, token: token_at(source, start)?, depth: 0 };
+        if parser.accept("version")? {
+            match parser.token.text.parse() {
+                Ok(1..=VERSION) => parser.advance()?,
+                Ok(later @ 1..) => {
+                    let cause = format!(
+                        "these rules are of version {later}, and this foldwright reads up to version {VERSION}"
+                    );
+                    return Err(Diagnostic::error(parser.token.offset, cause));
+                }
+                _ => return Err(parser.expected("a version number")),
+            };
+        }
+        Ok(parser)
     }
 
     /// The next item, or `None` at the end.
@@ -55,6 +73,9 @@ impl<'text> Parser<'text> {
             Ok(None)
         } else if self.accept("rule")? {
             Ok(Some(Item::Rule(self.rule()?)))
+        } else if self.accept("algebraic")? {
+            self.expect("rule")?;
+            Ok(Some(Item::Rule(RuleTree { is_algebraic: true, ..self.rule()? })))
         } else if self.accept("define")? {
             Ok(Some(Item::Definition(self.definition()?)))
         } else {
@@ -133,7 +154,16 @@ impl<'text> Parser<'text> {
             }
         }
         let result = self.expression()?;
-        Ok(RuleTree { name: name.to_owned(), offset, choices, pattern, clauses, result })
+        let (name, is_algebraic, definitions) = (name.to_owned(), false, 0);
+        let rule =
+            RuleTree { name, offset, is_algebraic, definitions, choices, pattern, clauses, result };
+        if rule.copies() > MOST_COPIES {
+            return Err(Diagnostic::error(
+                offset,
+                format!("a rule may have at most {MOST_COPIES} copies"),
+            ));
+        }
+        Ok(rule)
     }
 
     fn choices(&mut self) -> Parsed<Choices<'text>> {

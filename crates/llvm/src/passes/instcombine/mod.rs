@@ -133,6 +133,7 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
         let [before, memory, after] = &*TABLES;
         instsimplify::simplify(self.scope, editor)
             .or_else(|| self.dead_code.visit(self.scope, editor))
+            .or_else(|| editor.apply_rules(&self.scope.user_rules?.combining))
             .or_else(|| self.try_folds(before, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
             .or_else(|| self.try_folds(memory, editor))

@@ -43,6 +43,7 @@ fn run(module: &mut Module, root: Nested, warnings: &mut Vec<Report>) -> Outcome
         symbols: &symbols,
         body: nested.body,
         owner,
+        user_rules: None,
         warnings: Vec::new(),
     };
     let mut scopes: Vec<Scope<'_>> = nested.iter().zip(owners).map(scope).collect();
