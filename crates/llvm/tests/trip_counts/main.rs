@@ -1,19 +1,26 @@
 //! Runs random narrow loops on all inputs, and holds scalar evolution to what happened: each count,
-//! each maximum, the trip multiple, and the range and last value of a counter.
+//! each maximum, the trip multiple, and the range and last value of a counter. Then holds the
+//! loop passes to the same runs.
 //!
 //! `FOLDWRIGHT_SEEDS=FIRST:LAST` tries other loops.
 
+#[path = "../random_functions/interpreter.rs"]
+mod interpreter;
 mod model;
+mod passes;
+mod uses;
 
 use foldwright_ir::{Body, DomTree, Region};
 use foldwright_llvm::Scope;
 use foldwright_llvm::analysis::LoopForest;
 use foldwright_llvm::analysis::evolution::{Evolution, Expr, ExprKind, Exprs};
+use foldwright_llvm::module::Module;
 use foldwright_llvm::text::{self, ReadOptions};
 use foldwright_num::Int;
 use foldwright_rewrite::Work;
 
 use crate::model::{Inputs, Model, Run, WIDTH};
+use crate::uses::Uses;
 
 /// Few enough that some loops outlast it.
 const EXECUTED_TRIPS: u32 = 12;
@@ -41,10 +48,14 @@ fn evaluate(exprs: &Exprs, body: &Body, expr: Expr, inputs: Inputs) -> Int {
     }
 }
 
-/// Whether the loop has an exact count, or else the first claim that a run contradicts.
-fn check(model: &Model) -> Result<bool, String> {
+fn read(source: &str) -> Result<Module, String> {
     let options = ReadOptions { verify: true, ..ReadOptions::default() };
-    let (module, _) = text::read(model.text().as_bytes(), &options).map_err(|it| it.cause)?;
+    Ok(text::read(source.as_bytes(), &options).map_err(|it| it.cause)?.0)
+}
+
+/// Whether the loop has an exact count, or else the first claim that a run contradicts.
+fn check(model: &Model, source: &str) -> Result<bool, String> {
+    let module = read(source)?;
     let id = module.globals.order[0];
     let (body, scope) = (module.body(id).unwrap(), Scope::new(&module, id));
     let dominators = DomTree::new(body, Region::ROOT);
@@ -84,20 +95,36 @@ fn check(model: &Model) -> Result<bool, String> {
     Ok(count.exact.is_some())
 }
 
-#[test]
-fn predictions_agree_with_every_run() {
-    let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or("0:3000".to_owned());
+/// Checks a loop for each seed. The check must find something to check in a fifth of them.
+fn for_each_seed(
+    default_seeds: &str,
+    write: fn(&Model, &mut fastrand::Rng) -> String,
+    check: fn(&Model, &str) -> Result<bool, String>,
+) {
+    let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or(default_seeds.to_owned());
     let (first, last) = seeds.split_once(':').expect("the seeds are FIRST:LAST");
     let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
-    let (mut counted, mut failures) = (0, Vec::new());
+    let (mut telling, mut failures) = (0, Vec::new());
     for seed in seeds.clone() {
-        let model = Model::random(&mut fastrand::Rng::with_seed(seed));
-        match check(&model) {
-            Ok(is_exact) => counted += usize::from(is_exact),
-            Err(cause) => failures.push(format!("seed {seed}: {cause}\n{}", model.text())),
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let model = Model::random(random);
+        let source = write(&model, random);
+        match check(&model, &source) {
+            Ok(is_telling) => telling += usize::from(is_telling),
+            Err(cause) => failures.push(format!("seed {seed}: {cause}\n{source}")),
         }
     }
-    let shown = failures[..failures.len().min(8)].join("\n");
+    let shown = failures[..failures.len().min(4)].join("\n");
     assert!(failures.is_empty(), "{} loops fail\n{shown}", failures.len());
-    assert!(counted >= seeds.count() / 5, "only {counted} loops have an exact count");
+    assert!(telling >= seeds.count() / 5, "only {telling} loops were counted or changed");
+}
+
+#[test]
+fn predictions_agree_with_every_run() {
+    for_each_seed("0:3000", |model, _| model.text(&Uses::none()), check);
+}
+
+#[test]
+fn loop_passes_keep_every_run() {
+    for_each_seed("0:200", passes::source, passes::check);
 }

@@ -5,10 +5,12 @@ use std::fmt::Write;
 use fastrand::Rng;
 use foldwright_num::IntPredicate::{self, *};
 
+use crate::uses::{DECLARATIONS, Uses};
+
 /// The width of the parameters and of the counters.
 pub const WIDTH: u32 = 4;
 const SIZE: i32 = 1 << WIDTH;
-const PREDICATES: [IntPredicate; 10] = [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge];
+pub const PREDICATES: [IntPredicate; 10] = [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge];
 
 /// The values of the two parameters.
 pub type Inputs = [i32; 2];
@@ -181,15 +183,16 @@ impl Model {
         }
     }
 
-    pub fn text(&self) -> String {
+    /// The function, with `uses` in its loop and after it.
+    pub fn text(&self, uses: &Uses) -> String {
         let attribute = if self.must_progress { "mustprogress" } else { "" };
         let mut text =
-            format!("define void @f(i{WIDTH} %p0, i{WIDTH} %p1) {attribute} {{\nentry:\n");
+            format!("define i{WIDTH} @f(i{WIDTH} %p0, i{WIDTH} %p1) {attribute} {{\nentry:\n");
         text += &self.guard.map_or("  br label %head\n".to_owned(), |(predicate, left, right)| {
             let (predicate, left, right) = (predicate.name(), left.text(), right.text());
             format!(
                 "  %enters = icmp {predicate} i{WIDTH} {left}, {right}\n  \
-                 br i1 %enters, label %head, label %done\n"
+                 br i1 %enters, label %head, label %skip\n"
             )
         });
         text += "head:\n";
@@ -209,12 +212,14 @@ impl Model {
             let stride = counter.stride.text();
             writeln!(text, "  %next{index} = {operation} i{WIDTH} %at{index}, {stride}").unwrap();
         }
+        text += &uses.in_head;
         self.tests[0].write(&mut text, "%first");
         self.tests[1].write(&mut text, "%second");
         text += match self.join {
-            Join::OwnExit => "  br i1 %first, label %latch, label %done\nlatch:\n",
+            Join::OwnExit => "  br i1 %first, label %latch, label %early\nlatch:\n",
             _ => "  br label %latch\nlatch:\n",
         };
+        text += &uses.in_latch;
         let (definition, condition) = match self.join {
             Join::Ignored => ("", "%first"),
             Join::OwnExit => ("", "%second"),
@@ -222,8 +227,19 @@ impl Model {
             Join::Select => ("  %both = select i1 %first, i1 %second, i1 false\n", "%both"),
             Join::Or => ("  %either = or i1 %first, %second\n", "%either"),
         };
+        let [early, late] = &uses.results;
         format!(
-            "{text}{definition}  br i1 {condition}, label %head, label %done\ndone:\n  ret void\n}}\n"
+            "{text}{definition}  br i1 {condition}, label %head, label %done
+\
+             early:
+  ret i{WIDTH} {early}
+done:
+  ret i{WIDTH} {late}
+\
+             skip:
+  ret i{WIDTH} 0
+}}
+{DECLARATIONS}"
         )
     }
 

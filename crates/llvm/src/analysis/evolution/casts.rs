@@ -45,7 +45,7 @@ impl Evolution<'_, '_> {
         self.zero_extend(low, width)
     }
 
-    pub(super) fn extend(&mut self, expr: Expr, width: u32, signed: bool) -> Expr {
+    pub(crate) fn extend(&mut self, expr: Expr, width: u32, signed: bool) -> Expr {
         if self.width(expr) == width {
             return expr;
         }
@@ -81,7 +81,7 @@ impl Evolution<'_, '_> {
             }
             _ => {}
         }
-        (self.multiple(expr, &Guards::NONE).trailing_zeros() >= width)
+        (self.multiple(expr, Guards::NONE).trailing_zeros() >= width)
             .then(|| self.constant(Int::zero(width)))
     }
 
@@ -147,7 +147,7 @@ impl Evolution<'_, '_> {
             return None;
         }
         let (constant, rest) = self.split_constant(expr);
-        let free_bits = self.multiple(rest, &Guards::NONE).trailing_zeros();
+        let free_bits = self.multiple(rest, Guards::NONE).trailing_zeros();
         let low = &constant & &Int::low_bits(constant.width(), free_bits.min(constant.width() - 1));
         if low.is_zero() {
             return None;

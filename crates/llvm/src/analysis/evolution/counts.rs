@@ -24,6 +24,8 @@ pub struct Count {
     pub exact: Option<Expr>,
     pub constant_max: Option<Int>,
     pub symbolic_max: Option<Expr>,
+    /// Whether `exact` may be poison on a defined run, such as one that never adds a poison step.
+    pub(super) may_be_poison: bool,
 }
 
 #[derive(Default)]
@@ -48,12 +50,12 @@ impl Evolution<'_, '_> {
     pub fn trip_multiple(&mut self, of: Loop) -> u32 {
         let Some(count) = self.count(of).exact else { return 1 };
         let guards = self.guards_at(self.forest.header(of));
-        let may_wrap = self.range_under(count, false, &guards).unsigned_max().is_all_ones();
+        let may_wrap = self.range_under(count, false, guards).unsigned_max().is_all_ones();
         let trips = match self.as_constant(count) {
             Some(number) => number.zext(number.width() + 1).successor(),
             None => {
                 let trips = self.offset(count, 1);
-                let multiple = self.multiple(trips, &guards);
+                let multiple = self.multiple(trips, guards);
                 let width = multiple.width() + 1;
                 if may_wrap { Int::bit(width, multiple.trailing_zeros()) } else { multiple }
             }
@@ -124,7 +126,14 @@ impl Evolution<'_, '_> {
         let right = self.of(self.body.operand(switch, case))?;
         let staying = Relation { predicate: IntPredicate::Ne, left, right };
         let count = self.count_relation(exit, staying, [Wrap::empty(); 2])?;
+        let count = self.tested_by(count, self.body.operand(switch, 0));
         Some(self.completed(count, exit.of))
+    }
+
+    /// The count of an exit that would be undefined if `tested` were poison.
+    fn tested_by(&mut self, count: Count, tested: Value) -> Count {
+        let may_be_poison = count.exact.is_some_and(|exact| self.may_add_poison(exact, tested));
+        Count { may_be_poison, ..count }
     }
 
     /// The count of an exit that is not taken while `condition` is `staying`.
@@ -136,8 +145,10 @@ impl Evolution<'_, '_> {
         depth: u32,
     ) -> Option<Count> {
         let solved = self.nested(VALUE_DEPTH, |this| {
-            this.count_compound(exit, condition, staying, depth)
-                .or_else(|| this.count_test(exit, condition, staying))
+            this.count_compound(exit, condition, staying, depth).or_else(|| {
+                let count = this.count_test(exit, condition, staying)?;
+                Some(this.tested_by(count, condition))
+            })
         });
         let mut count = solved.unwrap_or_default();
         if count.exact.is_none()
@@ -174,7 +185,8 @@ impl Evolution<'_, '_> {
             let kind = if is_lazy { ExprKind::SequentialUMin } else { ExprKind::UMin };
             return Some(self.earliest(&counts, kind));
         }
-        counts[0].exact.filter(|&it| Some(it) == counts[1].exact).map(Count::exactly)
+        let shared = counts[0].exact.filter(|&it| Some(it) == counts[1].exact)?;
+        Some(Count { may_be_poison: counts[0].may_be_poison, ..Count::exactly(shared) })
     }
 
     /// The count of whichever of these exits is taken first.
@@ -191,7 +203,9 @@ impl Evolution<'_, '_> {
             let all: Operands = all.iter().map(|&it| self.zero_extend(it, width)).collect();
             Some(self.extremum(kind.clone(), &all))
         };
-        Count { exact: exact.and_then(&mut least), constant_max, symbolic_max: least(symbolic) }
+        let (exact, may_be_poison) =
+            (exact.and_then(&mut least), counts.iter().any(|it| it.may_be_poison));
+        Count { exact, constant_max, symbolic_max: least(symbolic), may_be_poison }
     }
 
     /// The count, with each maximum as good as what else is known makes it.
@@ -203,7 +217,7 @@ impl Evolution<'_, '_> {
         if let Some(bound) = symbolic {
             let most = self.as_constant(bound).cloned().unwrap_or_else(|| {
                 let guards = self.guards_at(self.forest.header(of));
-                self.range_under(bound, false, &guards).unsigned_max()
+                self.range_under(bound, false, guards).unsigned_max()
             });
             constant_max = Some(match constant_max {
                 Some(known) if known.active_bits() <= most.width() => {
@@ -213,11 +227,16 @@ impl Evolution<'_, '_> {
             });
         }
         let symbolic_max = symbolic.or_else(|| Some(self.constant(constant_max.clone()?)));
-        Count { exact, constant_max, symbolic_max }
+        Count { exact, constant_max, symbolic_max, may_be_poison: count.may_be_poison }
     }
 }
 
 impl Count {
+    /// The exact count, if code that computes it gives it on each defined run that it is about.
+    pub fn computable(&self) -> Option<Expr> {
+        self.exact.filter(|_| !self.may_be_poison)
+    }
+
     pub(super) fn exactly(count: Expr) -> Self {
         Self { exact: Some(count), ..Self::default() }
     }

@@ -59,23 +59,9 @@ impl Evolution<'_, '_> {
     /// The overflow bit of `x + C` or `x - C`, as a comparison of `x`.
     fn overflow_test(&mut self, condition: Value, staying: bool) -> Option<Relation> {
         let (opcode, signed, [left, right]) = self.checked_arithmetic(condition, 1)?;
-        let amount = self.scope.context.as_int(right)?;
-        let width = amount.width();
-        let (least, greatest) = match signed {
-            true => (Int::signed_min(width), Int::signed_max(width)),
-            false => (Int::zero(width), Int::all_ones(width)),
-        };
-        let change = match opcode {
-            Opcode::Add => amount.clone(),
-            Opcode::Sub => -amount,
-            _ => return None,
-        };
-        let rises = (opcode == Opcode::Add) != (signed && amount.is_negative());
-        let (fits, limit) =
-            if rises { (IntPredicate::Ule, greatest) } else { (IntPredicate::Uge, least) };
-        let fits = if signed { fits.signed() } else { fits };
-        let predicate = if staying { fits.inverted() } else { fits };
-        Some(Relation { predicate, left: self.of(left)?, right: self.constant(&limit - &change) })
+        let (left, amount) = (self.of(left)?, self.scope.context.as_int(right)?);
+        let fits = self.room_for(opcode, signed, left, amount)?;
+        Some(if staying { fits.inverted() } else { fits })
     }
 
     /// The count of an exit that is not taken while `staying` holds. Each side is poison once it
@@ -168,7 +154,7 @@ impl Evolution<'_, '_> {
         }
         let (start, step, _) = self.as_affine(gap).filter(|it| it.2 == exit.of)?;
         let guards = self.guards_at(self.forest.header(exit.of));
-        let steps = self.range_under(step, true, &guards);
+        let steps = self.range_under(step, true, guards);
         let falls = steps.signed_max().is_negative();
         let (distance, stride) =
             if falls { (start, self.negate(step)) } else { (self.negate(start), step) };
@@ -188,7 +174,7 @@ impl Evolution<'_, '_> {
         // The least `n` with `n * stride == distance`, modulo the width.
         let stride = fixed?;
         let (width, twos) = (stride.width(), stride.trailing_zeros());
-        if !self.is_multiple(distance, &Int::bit(width, twos), &guards) {
+        if !self.is_multiple(distance, &Int::bit(width, twos), guards) {
             return None;
         }
         let factor = &inverse(&stride.lshr(twos)) & &Int::low_bits(width, width - twos);

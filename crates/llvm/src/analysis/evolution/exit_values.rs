@@ -1,7 +1,7 @@
 //! The values that a loop leaves behind.
 
-use foldwright_ir::{Block, Value};
-use foldwright_num::Int;
+use foldwright_ir::{Block, Opcode, Value};
+use foldwright_num::{Int, IntPredicate};
 
 use super::exit_tests::inverse;
 use super::exprs::Operands;
@@ -54,6 +54,20 @@ impl Evolution<'_, '_> {
         self.settle(expr, &|this, own| !this.forest.contains(own, block))
     }
 
+    /// What a header's phi is after `count` back edges, if that comes from outside the loop.
+    fn last_input(&mut self, value: Value, own: Loop, count: Expr) -> Option<Value> {
+        let body = self.body;
+        let phi = body
+            .defined_by(value, Opcode::Phi)
+            .filter(|&it| body.block_of(it) == self.forest.header(own))?;
+        let ((start, next), zero) = (self.start_and_next(phi, own)?, self.number(count, 0));
+        if count == zero {
+            return Some(start);
+        }
+        (!self.forest.defines(body, own, next) && self.is_known(IntPredicate::Ne, count, zero))
+            .then_some(next)
+    }
+
     /// The expression on the last trip of each loop that has ended and has a count.
     fn settle(&mut self, expr: Expr, has_ended: &dyn Fn(&Self, Loop) -> bool) -> Expr {
         let count_of =
@@ -62,7 +76,9 @@ impl Evolution<'_, '_> {
             if let ExprKind::Unknown(value) = *this.kind(expr) {
                 let own = this.forest.innermost(this.body.defining_block(value)?)?;
                 let count = count_of(this, own)?;
-                let last = this.execute_to(value, own, count)?;
+                let last = this
+                    .last_input(value, own, count)
+                    .or_else(|| this.execute_to(value, own, count))?;
                 return this.of(last);
             }
             if let Some(count) = this.loop_of(expr).and_then(|own| count_of(this, own)) {

@@ -1,6 +1,6 @@
 //! The table of interned expressions.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldwright_ir::{Type, TypeKind, Value};
 use foldwright_num::Int;
 use rustc_hash::FxHashMap;
@@ -50,7 +50,7 @@ pub enum ExprKind {
 bitflags::bitflags! {
     /// How an expression is sure not to wrap, wherever its operands are defined. For a sum or a
     /// product this speaks of the whole result, and for a recurrence of every trip that starts.
-    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct Wrap: u8 {
         /// No unsigned wrap.
         const NUW = 1;
@@ -70,6 +70,34 @@ impl Wrap {
     }
 }
 
+/// The unknown values and the loops that an expression is made of, each as one bit that others may
+/// share. Values have the low half, and loops the high one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Leaves(u128);
+
+impl Leaves {
+    pub fn has_all(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    pub fn has_any(self, other: Self) -> bool {
+        other.0 & self.0 != 0
+    }
+
+    pub fn has_loop(self) -> bool {
+        self.0 >> 64 != 0
+    }
+
+    /// Only the loops, if there are any.
+    pub fn most_telling(self) -> Self {
+        if self.has_loop() { Self(self.0 >> 64 << 64) } else { self }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Form {
     kind: ExprKind,
@@ -83,6 +111,7 @@ struct Node {
     size: u32,
     depth: u32,
     wrap: Wrap,
+    leaves: Leaves,
 }
 
 /// Expressions, each of at most 256 parts and 24 levels.
@@ -90,6 +119,7 @@ struct Node {
 pub struct Exprs {
     nodes: PrimaryMap<Expr, Node>,
     interned: FxHashMap<Form, Expr>,
+    unknown_count: usize,
 }
 
 impl Exprs {
@@ -116,6 +146,10 @@ impl Exprs {
     /// What has been found so far about wrapping.
     pub fn wrap(&self, expr: Expr) -> Wrap {
         self.nodes[expr].wrap
+    }
+
+    pub(super) fn leaves(&self, expr: Expr) -> Leaves {
+        self.nodes[expr].leaves
     }
 
     /// The number, if the expression is one.
@@ -152,13 +186,13 @@ impl Exprs {
         test(expr) || self.operands(expr).iter().any(|&operand| self.any_part(operand, test))
     }
 
-    pub(super) fn is_zero(&self, expr: Expr) -> bool {
+    pub(crate) fn is_zero(&self, expr: Expr) -> bool {
         self.as_constant(expr).is_some_and(Int::is_zero)
     }
 
     /// A copy of the operands.
     pub(crate) fn parts(&self, expr: Expr) -> Operands {
-        self.nodes[expr].form.operands.clone()
+        Operands::from_slice(self.operands(expr))
     }
 
     /// The operands, with each of this kind replaced by its own.
@@ -213,13 +247,20 @@ impl Exprs {
         let operands = || form.operands.iter().map(|&operand| &self.nodes[operand]);
         let size = 1 + operands().map(|it| it.size).sum::<u32>();
         let depth = 1 + operands().map(|it| it.depth).max().unwrap_or(0);
-        let wrap = Wrap::empty();
+        let own = match form.kind {
+            ExprKind::Unknown(_) => 1 << (self.unknown_count % 64),
+            ExprKind::Recurrence(own) => 1 << (64 + own.index() % 64),
+            _ => 0,
+        };
+        let (wrap, leaves) =
+            (Wrap::empty(), operands().fold(Leaves(own), |all, it| all.union(it.leaves)));
+        self.unknown_count += usize::from(matches!(form.kind, ExprKind::Unknown(_)));
         if size > LARGEST || depth > DEEPEST {
             // Its size makes all that is built from it opaque too.
             let form = Form { kind: ExprKind::Opaque, ty: form.ty, operands: Operands::new() };
-            return self.nodes.push(Node { form, width, size: LARGEST, depth: 1, wrap });
+            return self.nodes.push(Node { form, width, size: LARGEST, depth: 1, wrap, leaves });
         }
-        let expr = self.nodes.push(Node { form: form.clone(), width, size, depth, wrap });
+        let expr = self.nodes.push(Node { form: form.clone(), width, size, depth, wrap, leaves });
         self.interned.insert(form, expr);
         expr
     }
@@ -233,7 +274,7 @@ impl Evolution<'_, '_> {
     }
 
     /// A small number that is as wide as `like`.
-    pub(super) fn number(&mut self, like: Expr, number: i64) -> Expr {
+    pub(crate) fn number(&mut self, like: Expr, number: i64) -> Expr {
         self.constant(Int::from_i64(self.width(like), number))
     }
 
@@ -247,7 +288,7 @@ impl Evolution<'_, '_> {
     /// An integer expression just as it is given.
     pub(super) fn sized_node(&mut self, kind: ExprKind, operands: &[Expr], width: u32) -> Expr {
         let ty = self.scope.context.intern_type(TypeKind::Int(width));
-        self.exprs.intern(Form { kind, ty, operands: operands.into() }, width)
+        self.exprs.intern(Form { kind, ty, operands: Operands::from_slice(operands) }, width)
     }
 
     /// An expression of its operands' type just as it is given, or else its only operand.
@@ -257,8 +298,10 @@ impl Evolution<'_, '_> {
         }
         let pointer = operands.iter().find(|&&operand| self.ty(operand).is_pointer());
         let model = *pointer.unwrap_or(&operands[0]);
-        let (form, width) =
-            (Form { kind, ty: self.ty(model), operands: operands.into() }, self.width(model));
+        let (form, width) = (
+            Form { kind, ty: self.ty(model), operands: Operands::from_slice(operands) },
+            self.width(model),
+        );
         self.exprs.intern(form, width)
     }
 

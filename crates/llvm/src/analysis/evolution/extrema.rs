@@ -93,7 +93,7 @@ impl Evolution<'_, '_> {
     }
 
     /// What holds of values wherever they are defined.
-    pub(super) fn facts(&self) -> Facts<'_> {
+    pub(crate) fn facts(&self) -> Facts<'_> {
         let start = self.body.first_op(self.body.entry()).expect("a block has a terminator");
         Facts::new(&self.scope, self.body, Surroundings::default(), start)
     }

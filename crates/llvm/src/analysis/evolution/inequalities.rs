@@ -45,17 +45,17 @@ impl Evolution<'_, '_> {
     ) -> Option<Count> {
         let guards = self.guards_at(self.forest.header(exit.of));
         let Relation { predicate, left, right: bound } =
-            self.made_strict(exit, staying, promised, &guards)?;
+            self.made_strict(exit, staying, promised, guards)?;
         let wrap = wrap_toward(predicate);
         let (start, step, has_room) = match self.as_affine(left) {
             Some((start, step, own)) if own == exit.of => (start, step, false),
-            _ => self.narrow_counter(exit, Relation { predicate, left, right: bound }, &guards)?,
+            _ => self.narrow_counter(exit, Relation { predicate, left, right: bound }, guards)?,
         };
         let stride = if is_descending(predicate) { self.negate(step) } else { step };
         let mut approach = Approach { predicate, start, stride, bound };
         let is_fixed = self.is_available_at_entry(bound, exit.of);
-        let moves = self.range_under(stride, true, &guards).signed_min().is_positive();
-        let arrival = if has_room || moves && self.has_room(exit, approach, &guards) {
+        let moves = self.range_under(stride, true, guards).signed_min().is_positive();
+        let arrival = if has_room || moves && self.has_room(exit, approach, guards) {
             Arrival::Certain
         } else if !promised.contains(wrap) && !self.cannot_wrap(left, wrap) {
             return None;
@@ -74,13 +74,19 @@ impl Evolution<'_, '_> {
             let (zero, one) = (self.number(stride, 0), self.number(stride, 1));
             let is_nonzero = Relation { predicate: IntPredicate::Ne, left: stride, right: zero };
             let enters = Relation { predicate, left: self.subtract(start, stride), right: bound };
-            if !self.follows(is_nonzero, &guards) && !self.follows(enters, &guards) {
+            if !self.follows(is_nonzero, guards) && !self.follows(enters, guards) {
                 approach.stride = self.min_max(ExprKind::UMax, stride, one);
             }
         }
-        let exact = is_fixed.then(|| self.exact_steps(exit, approach, arrival, &guards));
-        let constant_max = Some(self.most_steps(approach, arrival, &guards));
-        Some(Count { exact, constant_max, symbolic_max: None })
+        let exact = is_fixed.then(|| self.exact_steps(exit, approach, arrival, guards));
+        // A maximum that stands in for the exact count must say when this very test fails.
+        let arrival = if !is_fixed && arrival == Arrival::NeverWraps {
+            Arrival::PoisonOnWrap
+        } else {
+            arrival
+        };
+        let constant_max = Some(self.most_steps(approach, arrival, guards));
+        Some(Count { exact, constant_max, ..Count::default() })
     }
 
     /// `x <= y` --> `x < y + 1`, in a wider type if `y + 1` may wrap and `x` does not
@@ -89,7 +95,7 @@ impl Evolution<'_, '_> {
         exit: Exit,
         staying: Relation,
         promised: Wrap,
-        guards: &Guards,
+        guards: Guards,
     ) -> Option<Relation> {
         let Relation { predicate, mut left, mut right } = staying;
         if predicate.is_strict() {
@@ -123,7 +129,7 @@ impl Evolution<'_, '_> {
         &mut self,
         exit: Exit,
         staying: Relation,
-        guards: &Guards,
+        guards: Guards,
     ) -> Option<(Expr, Expr, bool)> {
         if *self.kind(staying.left) != ExprKind::ZeroExtend || is_descending(staying.predicate) {
             return None;
@@ -138,7 +144,7 @@ impl Evolution<'_, '_> {
     }
 
     /// Whether a counter with a positive stride reaches its bound before it could wrap.
-    fn has_room(&mut self, exit: Exit, approach: Approach, guards: &Guards) -> bool {
+    fn has_room(&mut self, exit: Exit, approach: Approach, guards: Guards) -> bool {
         let Approach { predicate, start, stride, bound } = approach;
         let overshoot = self.range_under(stride, true, guards).signed_max().predecessor();
         let farthest = self.rising_bounds(bound, predicate, guards).1;
@@ -156,12 +162,7 @@ impl Evolution<'_, '_> {
 
     /// The least and greatest values of an expression, mapped so that the counter rises from zero
     /// to all ones.
-    fn rising_bounds(
-        &mut self,
-        expr: Expr,
-        predicate: IntPredicate,
-        guards: &Guards,
-    ) -> (Int, Int) {
+    fn rising_bounds(&mut self, expr: Expr, predicate: IntPredicate, guards: Guards) -> (Int, Int) {
         let mut range = self.range_under(expr, predicate.is_signed(), guards);
         if predicate.is_signed() {
             range = range.offset(&Int::signed_min(range.width()));
@@ -169,7 +170,7 @@ impl Evolution<'_, '_> {
         if is_descending(predicate) { range.not() } else { range }.unsigned_bounds()
     }
 
-    fn most_steps(&mut self, approach: Approach, arrival: Arrival, guards: &Guards) -> Int {
+    fn most_steps(&mut self, approach: Approach, arrival: Arrival, guards: Guards) -> Int {
         let Approach { predicate, start, stride, bound } = approach;
         let one = Int::one(self.width(start));
         let strides = self.range_under(stride, predicate.is_signed(), guards);
@@ -190,7 +191,7 @@ impl Evolution<'_, '_> {
         exit: Exit,
         approach: Approach,
         arrival: Arrival,
-        guards: &Guards,
+        guards: Guards,
     ) -> Expr {
         let Approach { predicate, start, stride, bound } = approach;
         let (header, falls) = (self.forest.header(exit.of), is_descending(predicate));

@@ -17,7 +17,10 @@ mod exprs;
 mod extrema;
 mod guards;
 mod inequalities;
+mod invariance;
+mod overflow;
 mod phis;
+mod poison;
 mod predicates;
 mod products;
 mod progress;
@@ -30,7 +33,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use foldwright_ir::{Block, Body, DomTree, Value};
-use foldwright_num::Range;
+use foldwright_num::{Int, Range};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashMap;
 
@@ -38,7 +41,8 @@ pub use self::counts::Count;
 use self::counts::LoopCounts;
 pub use self::execution::DEFAULT_EXECUTED_TRIPS;
 pub use self::exprs::{Expr, ExprKind, Exprs, Wrap};
-use self::guards::Guards;
+pub use self::guards::Relation;
+use self::guards::{Fact, Guards};
 use self::phis::Promise;
 use self::progress::Conduct;
 use super::{Loop, LoopForest};
@@ -69,13 +73,17 @@ pub struct Evolution<'a, 'names> {
     executed: u64,
     executed_trips: u32,
     values: FxHashMap<Value, Expr>,
+    /// The start of each header's phi that is only added to, and so is poison if that is.
+    accumulators: FxHashMap<Value, Value>,
     promises: FxHashMap<Value, Promise>,
-    ranges: FxHashMap<(Expr, bool), (u32, Range)>,
+    ranges: FxHashMap<(Expr, bool, Guards), (u32, Range)>,
+    multiples: FxHashMap<(Expr, Wrap), Int>,
     value_ranges: FxHashMap<(Value, bool), Range>,
     low_zeros: FxHashMap<Value, u32>,
-    wrap_epochs: FxHashMap<Expr, u32>,
-    entry_guards: FxHashMap<Block, Rc<Guards>>,
-    latch_guards: FxHashMap<Loop, Rc<Guards>>,
+    wrap_epochs: FxHashMap<(Expr, Wrap), u32>,
+    settled: Vec<Fact>,
+    entry_guards: FxHashMap<Block, Guards>,
+    latch_guards: FxHashMap<Loop, Guards>,
     assumptions: FxHashMap<Block, Rc<[Value]>>,
     conduct: FxHashMap<Loop, Conduct>,
     counts: FxHashMap<Loop, Rc<LoopCounts>>,
@@ -105,8 +113,11 @@ impl<'a, 'names> Evolution<'a, 'names> {
             executed: 0,
             executed_trips,
             values: FxHashMap::default(),
+            accumulators: FxHashMap::default(),
             promises: FxHashMap::default(),
             ranges: FxHashMap::default(),
+            multiples: FxHashMap::default(),
+            settled: Vec::new(),
             value_ranges: FxHashMap::default(),
             low_zeros: FxHashMap::default(),
             wrap_epochs: FxHashMap::default(),
@@ -116,6 +127,15 @@ impl<'a, 'names> Evolution<'a, 'names> {
             conduct: FxHashMap::default(),
             counts: FxHashMap::default(),
         }
+    }
+
+    /// Takes steps from the work budget. Returns whether any is left.
+    pub(crate) fn spend(&mut self, steps: u64) -> bool {
+        self.work.spend(steps)
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.work.is_spent()
     }
 
     /// Whether the expression has one value throughout each run of the loop.
@@ -144,6 +164,11 @@ impl<'a, 'names> Evolution<'a, 'names> {
 
     fn is_available_at_entry(&self, expr: Expr, of: Loop) -> bool {
         self.is_available_before(expr, self.forest.header(of))
+    }
+
+    /// What was found of an expression stands while this does. Only a recurrence gains by a count.
+    fn epoch_of(&self, expr: Expr) -> u32 {
+        if self.leaves(expr).has_loop() { self.epoch } else { 0 }
     }
 
     /// Asks a question, unless `deepest` are open already or the budget is spent.

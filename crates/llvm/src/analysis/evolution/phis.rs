@@ -105,6 +105,7 @@ impl Evolution<'_, '_> {
         if !self.find_links(value, next, own, &mut links, &mut { LONGEST_SEARCH }) {
             return self.follower_form(phi, start, next, own);
         }
+        self.accumulators.insert(value, start);
         let start = self.of(start)?;
         let is_fixed = |&(op, way): &Link| {
             let mut others = self.body.inputs(op).iter().enumerate().filter(|it| it.0 != way);

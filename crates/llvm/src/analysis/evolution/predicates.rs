@@ -2,6 +2,7 @@
 
 use foldwright_ir::Block;
 use foldwright_num::IntPredicate;
+use smallvec::SmallVec;
 
 use super::guards::{Guards, Relation, is_descending};
 use super::{EXPR_DEPTH, Evolution, Expr, ExprKind, Wrap};
@@ -10,7 +11,7 @@ use crate::analysis::Loop;
 impl Evolution<'_, '_> {
     /// Whether the comparison holds wherever both sides are defined.
     pub fn is_known(&mut self, predicate: IntPredicate, left: Expr, right: Expr) -> bool {
-        self.is_known_under(predicate, left, right, &Guards::NONE)
+        self.is_known_under(predicate, left, right, Guards::NONE)
     }
 
     /// Whether the comparison holds whenever `block` is entered.
@@ -22,7 +23,26 @@ impl Evolution<'_, '_> {
         block: Block,
     ) -> bool {
         let guards = self.guards_at(block);
-        self.is_known_under(predicate, left, right, &guards)
+        self.is_known_under(predicate, left, right, guards)
+    }
+
+    /// The answer that a comparison has whenever `block` is entered, if it has only one.
+    pub(crate) fn decide_at(&mut self, relation: Relation, block: Block) -> Option<bool> {
+        let Relation { predicate, left, right } = relation;
+        let answers = [(true, predicate), (false, predicate.inverted())];
+        answers.into_iter().find(|it| self.is_known_at(it.1, left, right, block)).map(|it| it.0)
+    }
+
+    /// Whether `asked` holds whenever `block` is entered and `assumed` holds.
+    pub(super) fn is_known_given(
+        &mut self,
+        asked: Relation,
+        block: Block,
+        assumed: Relation,
+    ) -> bool {
+        let guards = self.guards_at(block);
+        let guards = self.with_fact(guards, assumed, None, block);
+        self.is_known_under(asked.predicate, asked.left, asked.right, guards)
     }
 
     fn is_known_under(
@@ -30,7 +50,7 @@ impl Evolution<'_, '_> {
         predicate: IntPredicate,
         left: Expr,
         right: Expr,
-        guards: &Guards,
+        guards: Guards,
     ) -> bool {
         let Some((left, right)) = self.as_integer(left).zip(self.as_integer(right)) else {
             return false;
@@ -49,7 +69,7 @@ impl Evolution<'_, '_> {
         of: Loop,
     ) -> bool {
         let guards = self.guards_at_latch(of);
-        self.follows(Relation { predicate, left, right }, &guards)
+        self.follows(Relation { predicate, left, right }, guards)
     }
 
     /// Whether a comparison of a recurrence holds on entry to its loop, and no trip undoes it.
@@ -75,36 +95,43 @@ impl Evolution<'_, '_> {
 
     /// Whether each value of a recurrence is at least, or at most, the one before, as the
     /// predicate has it.
-    fn moves_with(&mut self, predicate: IntPredicate, recurrence: Expr) -> bool {
+    pub(super) fn moves_with(&mut self, predicate: IntPredicate, recurrence: Expr) -> bool {
         let Some((_, step, _)) = self.as_affine(recurrence) else { return false };
-        let wrap = self.wrap(recurrence);
         match (predicate.is_signed(), is_descending(predicate)) {
             _ if predicate.is_equality() => false,
-            (false, true) => wrap.contains(Wrap::NUW),
-            (true, true) => wrap.contains(Wrap::NSW) && self.is_non_negative(step),
+            (false, true) => self.cannot_wrap(recurrence, Wrap::NUW),
+            (true, true) => self.is_non_negative(step) && self.cannot_wrap(recurrence, Wrap::NSW),
             (signed, false) => {
-                wrap.contains(if signed { Wrap::NSW } else { Wrap::NUSW })
-                    && !self.range(step, true).signed_max().is_positive()
+                !self.range(step, true).signed_max().is_positive()
+                    && self.cannot_wrap(recurrence, if signed { Wrap::NSW } else { Wrap::NUSW })
             }
         }
     }
 
     /// Whether the comparison follows from the guards.
-    pub(super) fn follows(&mut self, asked: Relation, guards: &Guards) -> bool {
+    pub(super) fn follows(&mut self, asked: Relation, guards: Guards) -> bool {
         let asked = asked.ascending();
         let Relation { predicate, left, right } = asked;
         if self.is_evident(predicate, left, right) || self.ranges_decide(asked, guards) {
             return true;
         }
-        if guards.facts.iter().any(|&fact| self.implies(fact, asked, guards)) {
+        // A comparison with a constant is left out, since it is in the guards' ranges already.
+        let leaves = self.leaves(left).union(self.leaves(right));
+        let related = self
+            .chain_of(guards)
+            .map(|it| it.1)
+            .filter(|fact| fact.leaves.iter().all(|side| leaves.has_any(side.most_telling())));
+        let related: SmallVec<[Relation; 4]> = related.map(|fact| fact.relation).collect();
+        if related.into_iter().any(|fact| self.implies(fact, asked, guards)) {
             return true;
         }
         predicate.is_strict()
+            && guards != Guards::NONE
             && self.follows(Relation { predicate: IntPredicate::Ne, ..asked }, guards)
             && self.follows(Relation { predicate: predicate.non_strict(), ..asked }, guards)
     }
 
-    fn ranges_decide(&mut self, asked: Relation, guards: &Guards) -> bool {
+    fn ranges_decide(&mut self, asked: Relation, guards: Guards) -> bool {
         let Relation { predicate, mut left, mut right } = asked;
         if predicate.is_equality() && self.as_constant(right).is_none() {
             (left, right) = (self.subtract(left, right), self.number(left, 0));
@@ -125,11 +152,7 @@ impl Evolution<'_, '_> {
     }
 
     /// Whether one ascending comparison gives another.
-    fn implies(&mut self, mut fact: Relation, mut asked: Relation, guards: &Guards) -> bool {
-        // A comparison with a constant is in the guards' ranges already.
-        if self.as_constant(fact.left).is_some() || self.as_constant(fact.right).is_some() {
-            return false;
-        }
+    fn implies(&mut self, mut fact: Relation, mut asked: Relation, guards: Guards) -> bool {
         let width = self.width(fact.left).max(self.width(asked.left));
         for relation in [&mut fact, &mut asked] {
             let signed = relation.predicate.is_signed();

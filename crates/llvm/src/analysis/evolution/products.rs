@@ -12,7 +12,7 @@ impl Evolution<'_, '_> {
         self.product(&[left, right])
     }
 
-    pub(super) fn scale(&mut self, expr: Expr, factor: Int) -> Expr {
+    pub(crate) fn scale(&mut self, expr: Expr, factor: Int) -> Expr {
         let factor = self.constant(factor);
         self.multiply(factor, expr)
     }
@@ -82,7 +82,7 @@ impl Evolution<'_, '_> {
         let factor = self.as_constant(factor)?.clone();
         let cancels = divisor.is_power_of_two()
             && factor.trailing_zeros() >= divisor.trailing_zeros()
-            && self.is_multiple(dividend, &divisor, &Guards::NONE);
+            && self.is_multiple(dividend, &divisor, Guards::NONE);
         cancels.then(|| self.scale(dividend, factor.ashr(divisor.trailing_zeros())))
     }
 
@@ -127,7 +127,7 @@ impl Evolution<'_, '_> {
         simplified.unwrap_or_else(|| self.node(ExprKind::UDiv, &[dividend, divisor]))
     }
 
-    pub(super) fn divide(&mut self, dividend: Expr, divisor: Int) -> Expr {
+    pub(crate) fn divide(&mut self, dividend: Expr, divisor: Int) -> Expr {
         let divisor = self.constant(divisor);
         self.udiv(dividend, divisor)
     }

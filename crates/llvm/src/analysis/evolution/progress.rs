@@ -1,17 +1,15 @@
-//! What is sure to run, and where poison would be undefined behaviour.
+//! What is sure to run.
 
-use foldwright_ir::{Block, Op, Opcode, Use, Value};
-use smallvec::SmallVec;
+use foldwright_ir::{Block, Op, Opcode};
 
 use super::Evolution;
 use crate::analysis::Loop;
-use crate::module::{AttributeKind, Slot};
+use crate::module::AttributeKind;
 
 /// A loop with more operations than this is taken to do anything.
 const MOST_SURVEYED: usize = 4096;
-/// How many operations a straight path may have, and how many uses poison is followed through.
+/// How many operations a straight path may have.
 const LONGEST_PATH: usize = 64;
-const MOST_USES: usize = 128;
 /// A loop with more latches than this is not counted.
 pub(super) const MOST_LATCHES: usize = 64;
 
@@ -41,6 +39,11 @@ impl Evolution<'_, '_> {
         let conduct = self.survey(of).unwrap_or_default();
         self.conduct.insert(of, conduct);
         conduct
+    }
+
+    /// Whether each trip that starts is sure to come to a back edge or an exit.
+    pub(crate) fn ends_each_trip(&mut self, of: Loop) -> bool {
+        self.conduct(of).ends_each_trip
     }
 
     fn survey(&mut self, of: Loop) -> Option<Conduct> {
@@ -85,7 +88,7 @@ impl Evolution<'_, '_> {
             return true;
         }
         self.precedes_latches(block, of)
-            && self.conduct(of).ends_each_trip
+            && self.ends_each_trip(of)
             && self.forest.exiting_blocks(of).all(|it| self.dominators.dominates(block, it))
     }
 
@@ -97,54 +100,5 @@ impl Evolution<'_, '_> {
             _ => body.next_op(op).filter(|_| self.scope.falls_through(body, op)),
         };
         std::iter::successors(Some(first), next).take(LONGEST_PATH).any(|op| op == last)
-    }
-
-    /// Operations that are undefined if `value` is poison. The search reads a whole list of uses
-    /// or none of it, in program order.
-    pub(super) fn poison_traps(&self, value: Value) -> SmallVec<[Op; 4]> {
-        let body = self.body;
-        let (mut poisoned, mut traps) = (vec![value], SmallVec::new());
-        let (mut visited, mut allowance) = (0, MOST_USES);
-        while let Some(&value) = poisoned.get(visited) {
-            visited += 1;
-            let Some(left) = allowance.checked_sub(body.use_count(value)) else { continue };
-            allowance = left;
-            let mut uses: Vec<Use> = body.uses(value).collect();
-            uses.sort_by_key(|it| body.program_order(it.user));
-            for place in uses {
-                if self.traps_on_poison(place) {
-                    traps.push(place.user);
-                } else if passes_poison(body.opcode(place.user), place.index)
-                    && !poisoned.contains(&body.result(place.user))
-                {
-                    poisoned.push(body.result(place.user));
-                }
-            }
-        }
-        traps
-    }
-
-    fn traps_on_poison(&self, Use { user, index }: Use) -> bool {
-        let (module, body) = (self.scope.module, self.body);
-        match body.opcode(user) {
-            Opcode::CondBr | Opcode::Switch | Opcode::Load | Opcode::Assume => index == 0,
-            Opcode::Store => index == 1,
-            Opcode::Ret => self.scope.attributes(Slot::Result).has(AttributeKind::NoUndef),
-            Opcode::Call | Opcode::Invoke => {
-                index < module.arguments(body, user).len()
-                    && module.call_has(body, user, Slot::Parameter(index), AttributeKind::NoUndef)
-            }
-            opcode => opcode.is_division() && index == 1,
-        }
-    }
-}
-
-/// Whether the result is poison if this operand is.
-fn passes_poison(opcode: Opcode, index: usize) -> bool {
-    match opcode {
-        Opcode::Select => index == 0,
-        Opcode::ICmp | Opcode::Gep => true,
-        Opcode::UMin | Opcode::UMax | Opcode::SMin | Opcode::SMax => true,
-        _ => opcode.is_binary() || opcode.is_cast(),
     }
 }

@@ -1,7 +1,8 @@
 //! The range of an expression, and a number that divides it.
 
-use foldwright_ir::{Opcode, Value};
+use foldwright_ir::{Block, Opcode, Value};
 use foldwright_num::{Int, Preference, Range};
+use smallvec::SmallVec;
 
 use super::guards::Guards;
 use super::{EXPR_DEPTH, Evolution, Expr, ExprKind, LOOP_DEPTH, Wrap};
@@ -28,46 +29,70 @@ fn power_of_two(width: u32, exponent: u32) -> Int {
 impl Evolution<'_, '_> {
     /// An interval that holds the expression, as tight as can be found for signed or unsigned use.
     pub fn range(&mut self, expr: Expr, signed: bool) -> Range {
+        self.range_under(expr, signed, Guards::NONE)
+    }
+
+    pub(crate) fn is_non_negative(&mut self, expr: Expr) -> bool {
+        !self.range(expr, true).signed_min().is_negative()
+    }
+
+    /// The range of an expression whenever `block` is entered.
+    pub(crate) fn range_at(&mut self, expr: Expr, signed: bool, block: Block) -> Range {
+        let guards = self.guards_at(block);
+        self.range_under(expr, signed, guards)
+    }
+
+    /// How many of the expression's low bits are sure to be zero.
+    pub(crate) fn trailing_zeros(&mut self, expr: Expr) -> u32 {
+        self.multiple(expr, Guards::NONE).trailing_zeros()
+    }
+
+    /// The range of an expression where the guards hold.
+    pub(super) fn range_under(&mut self, expr: Expr, signed: bool, guards: Guards) -> Range {
         if let Some(number) = self.as_constant(expr) {
             return Range::single(number);
         }
-        if let Some((_, range)) = self.ranges.get(&(expr, signed)).filter(|it| it.0 == self.epoch) {
+        let guards = self.focused(guards, expr);
+        let epoch = self.epoch_of(expr);
+        if let Some((_, range)) =
+            self.ranges.get(&(expr, signed, guards)).filter(|it| it.0 == epoch)
+        {
             return range.clone();
         }
         let found = self.nested(EXPR_DEPTH, |this| {
-            let range = this.range_from_parts(expr, signed, &Guards::NONE);
+            let range = match guards {
+                Guards::NONE => this.range_from_parts(expr, signed, guards),
+                _ => this.narrowed_range(expr, signed, guards),
+            };
             if this.open_phis == 0 {
-                this.ranges.insert((expr, signed), (this.epoch, range.clone()));
+                let epoch = this.epoch_of(expr);
+                this.ranges.insert((expr, signed, guards), (epoch, range.clone()));
             }
             Some(range)
         });
         found.unwrap_or_else(|| Range::full(self.width(expr)))
     }
 
-    pub(super) fn is_non_negative(&mut self, expr: Expr) -> bool {
-        !self.range(expr, true).signed_min().is_negative()
-    }
-
-    /// The range of an expression where the guards hold.
-    pub(super) fn range_under(&mut self, expr: Expr, signed: bool, guards: &Guards) -> Range {
+    fn narrowed_range(&mut self, expr: Expr, signed: bool, guards: Guards) -> Range {
         let everywhere = self.range(expr, signed);
-        if guards.facts.is_empty() || self.as_constant(expr).is_some() {
-            return everywhere;
+        let mut range = everywhere.clone();
+        if self.operands(expr).iter().any(|&it| self.focused(guards, it) != Guards::NONE) {
+            let from_parts = self.range_from_parts(expr, signed, guards);
+            range = from_parts.intersect_preferring(&range, preference(signed));
         }
-        let narrowed = self.nested(EXPR_DEPTH, |this| {
-            let mut range = this.range_from_parts(expr, signed, guards);
-            range = range.intersect_preferring(&everywhere, preference(signed));
-            let (constant, rest) = this.split_constant(expr);
-            for (_, stated) in guards.ranges.iter().filter(|it| it.0 == rest) {
-                range = range.intersect_preferring(&stated.offset(&constant), preference(signed));
-            }
-            // Guards that contradict each other are of code that never runs.
-            Some(this.aligned(range, expr, signed, guards)).filter(|it| !it.is_empty())
-        });
-        narrowed.unwrap_or(everywhere)
+        let (constant, rest) = self.split_constant(expr);
+        let stated = self.chain_of(guards).flat_map(|it| &it.1.ranges).filter(|it| it.0 == rest);
+        // The farthest first: a nearer fact may exclude the value at an end of what that allows.
+        for (.., stated) in SmallVec::<[_; 4]>::from_iter(stated).into_iter().rev() {
+            range = range.intersect_preferring(&stated.offset(&constant), preference(signed));
+        }
+        // Guards that contradict each other are of code that never runs.
+        Some(self.aligned(range, expr, signed, guards))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(everywhere)
     }
 
-    fn range_from_parts(&mut self, expr: Expr, signed: bool, guards: &Guards) -> Range {
+    fn range_from_parts(&mut self, expr: Expr, signed: bool, guards: Guards) -> Range {
         let (width, kind, operands) = (self.width(expr), self.kind(expr).clone(), self.parts(expr));
         let mut joined = |signed: bool, join: &dyn Fn(&Range, &Range) -> Range| {
             let ranges = operands.iter().map(|&it| self.range_under(it, signed, guards));
@@ -94,7 +119,7 @@ impl Evolution<'_, '_> {
         if range.is_empty() { Range::full(width) } else { range }
     }
 
-    fn sum_range(&mut self, sum: Expr, signed: bool, guards: &Guards) -> Range {
+    fn sum_range(&mut self, sum: Expr, signed: bool, guards: Guards) -> Range {
         let (wrap, terms) = (self.wrap(sum), self.parts(sum));
         let (nsw, nuw) = (wrap.contains(Wrap::NSW) && terms.len() == 2, wrap.contains(Wrap::NUW));
         let ranges = terms.iter().map(|&term| self.range_under(term, signed, guards));
@@ -103,7 +128,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The range, with its ends moved inward to multiples of what divides the expression.
-    fn aligned(&mut self, range: Range, expr: Expr, signed: bool, guards: &Guards) -> Range {
+    fn aligned(&mut self, range: Range, expr: Expr, signed: bool, guards: Guards) -> Range {
         let multiple = self.multiple(expr, guards);
         if multiple.is_one() || range.is_empty() {
             return range;
@@ -121,7 +146,7 @@ impl Evolution<'_, '_> {
         range.intersect_preferring(&Range::inclusive(least, &greatest - &over), preference(signed))
     }
 
-    fn recurrence_range(&mut self, expr: Expr, signed: bool, guards: &Guards) -> Range {
+    fn recurrence_range(&mut self, expr: Expr, signed: bool, guards: Guards) -> Range {
         let width = self.width(expr);
         let Some((start, step, own)) = self.as_affine(expr) else { return Range::full(width) };
         let most = self.count(own).constant_max.filter(|most| most.active_bits() <= width);
@@ -136,7 +161,7 @@ impl Evolution<'_, '_> {
             (wrap.contains(Wrap::NSW) && rises, signed_ends.0, Int::signed_max(width)),
             (wrap.contains(Wrap::NSW) && falls, Int::signed_min(width), signed_ends.1),
         ];
-        let mut ranges: Vec<Range> =
+        let mut ranges: SmallVec<[Range; 4]> =
             bounds.into_iter().filter(|it| it.0).map(|it| Range::inclusive(it.1, it.2)).collect();
         if let Some(most) = most {
             let trips = Range::inclusive(Int::zero(width), most.zext_or_trunc(width));
@@ -198,20 +223,41 @@ impl Evolution<'_, '_> {
     }
 
     /// Whether `divisor` divides the expression, both read as unsigned, where the guards hold.
-    pub(super) fn is_multiple(&mut self, expr: Expr, divisor: &Int, guards: &Guards) -> bool {
+    pub(super) fn is_multiple(&mut self, expr: Expr, divisor: &Int, guards: Guards) -> bool {
         self.multiple(expr, guards).urem(divisor).is_some_and(|rest| rest.is_zero())
     }
 
     /// A number that divides the expression where the guards hold, or zero if that is its value.
-    pub(super) fn multiple(&mut self, expr: Expr, guards: &Guards) -> Int {
+    pub(super) fn multiple(&mut self, expr: Expr, guards: Guards) -> Int {
+        if let Some(number) = self.as_constant(expr) {
+            return number.clone();
+        }
+        let leaves = self.leaves(expr);
+        let stated = self.chain_of(guards).filter_map(|it| it.1.multiple.clone());
+        let stated = Vec::from_iter(stated.filter(|it| leaves.has_all(self.leaves(it.0))));
+        if !stated.is_empty() {
+            let found = self.multiple_from_parts(expr, guards);
+            let own = stated.iter().filter(|it| it.0 == expr);
+            return own
+                .fold(found, |best, it| if best.is_zero() { best } else { best.umax(&it.1) });
+        }
+        let key = (expr, self.wrap(expr));
+        if let Some(known) = self.multiples.get(&key) {
+            return known.clone();
+        }
+        let found = self.multiple_from_parts(expr, Guards::NONE);
+        self.multiples.insert(key, found.clone());
+        found
+    }
+
+    fn multiple_from_parts(&mut self, expr: Expr, guards: Guards) -> Int {
         let width = self.width(expr);
-        let parts: Vec<Int> =
+        let parts: SmallVec<[Int; 4]> =
             self.parts(expr).iter().map(|&it| self.multiple(it, guards)).collect();
         let zeros = parts.iter().map(|it| if it.is_zero() { width } else { it.trailing_zeros() });
         let is_exact = self.wrap(expr).contains(Wrap::NUW);
         let common = || parts.iter().cloned().fold(Int::zero(width), greatest_common_divisor);
-        let found = match *self.kind(expr) {
-            ExprKind::Constant(ref number) => number.clone(),
+        match *self.kind(expr) {
             ExprKind::Unknown(value) => power_of_two(width, self.low_zeros(value)),
             ExprKind::Opaque | ExprKind::UDiv => Int::one(width),
             ExprKind::ZeroExtend | ExprKind::PtrToInt => parts[0].zext_or_trunc(width),
@@ -220,9 +266,7 @@ impl Evolution<'_, '_> {
             ExprKind::Add | ExprKind::Recurrence(_) if is_exact => common(),
             ref kind if kind.order().is_some() => common(),
             _ => power_of_two(width, zeros.min().unwrap_or(0)),
-        };
-        let stated = guards.multiples.iter().filter(|it| it.0 == expr).map(|it| &it.1);
-        stated.fold(found, |best, it| if best.is_zero() { best } else { best.umax(it) })
+        }
     }
 
     /// How many of a value's low bits are known to be zero.

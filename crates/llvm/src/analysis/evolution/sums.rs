@@ -35,7 +35,7 @@ impl Evolution<'_, '_> {
     }
 
     /// `expr + amount`.
-    pub(super) fn offset(&mut self, expr: Expr, amount: i64) -> Expr {
+    pub(crate) fn offset(&mut self, expr: Expr, amount: i64) -> Expr {
         let amount = self.number(expr, amount);
         self.add(expr, amount)
     }
@@ -46,7 +46,7 @@ impl Evolution<'_, '_> {
         self.offset(negated, -1)
     }
 
-    pub(super) fn sum(&mut self, operands: &[Expr]) -> Expr {
+    pub(crate) fn sum(&mut self, operands: &[Expr]) -> Expr {
         if let &[only] = operands {
             return only;
         }

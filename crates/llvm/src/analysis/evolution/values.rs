@@ -85,15 +85,7 @@ impl Evolution<'_, '_> {
         let extract = self.body.defined_by(value, Opcode::ExtractValue)?;
         let Detail::Indices(path) = self.body.detail(extract) else { return None };
         let call = self.body.defining_op(self.body.operand(extract, 0))?;
-        let (opcode, signed) = match self.body.opcode(call) {
-            Opcode::UAddOverflow => (Opcode::Add, false),
-            Opcode::SAddOverflow => (Opcode::Add, true),
-            Opcode::USubOverflow => (Opcode::Sub, false),
-            Opcode::SSubOverflow => (Opcode::Sub, true),
-            Opcode::UMulOverflow => (Opcode::Mul, false),
-            Opcode::SMulOverflow => (Opcode::Mul, true),
-            _ => return None,
-        };
+        let (opcode, signed) = self.body.opcode(call).checked_arithmetic()?;
         (self.scope.context.indices(path) == [field])
             .then(|| (opcode, signed, self.body.leading_operands(call)))
     }
@@ -139,7 +131,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The expression of an integer value at another width.
-    fn converted(&mut self, value: Value, width: u32, signed: bool) -> Option<Expr> {
+    pub(crate) fn converted(&mut self, value: Value, width: u32, signed: bool) -> Option<Expr> {
         let expr = self.of(value)?;
         let converted = self.convert(expr, width, signed);
         if self.width(expr) >= width || self.loop_of(converted).is_some() {

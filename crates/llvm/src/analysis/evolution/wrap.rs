@@ -5,7 +5,7 @@
 //! behaviour wherever the expression's operands are defined.
 
 use foldwright_ir::{Flags, Op};
-use foldwright_num::{Int, IntPredicate, Overflow, Range};
+use foldwright_num::{Int, IntPredicate, Overflow};
 
 use super::exprs::Operands;
 use super::{EXPR_DEPTH, Evolution, Expr, ExprKind, Wrap};
@@ -111,32 +111,43 @@ impl Evolution<'_, '_> {
 
     /// Whether an expression can be shown not to wrap in these ways.
     pub fn cannot_wrap(&mut self, expr: Expr, wrap: Wrap) -> bool {
-        if !self.wrap(expr).contains(wrap) && self.wrap_epochs.get(&expr) != Some(&self.epoch) {
+        let epoch = self.epoch_of(expr);
+        if !self.wrap(expr).contains(wrap) && self.wrap_epochs.get(&(expr, wrap)) != Some(&epoch) {
             self.nested(EXPR_DEPTH, |this| {
                 if this.open_phis == 0 {
-                    this.wrap_epochs.insert(expr, this.epoch);
+                    this.wrap_epochs.insert((expr, wrap), epoch);
                 }
-                this.infer_wrap(expr);
+                this.infer_wrap(expr, wrap);
                 Some(())
             });
         }
         self.wrap(expr).contains(wrap)
     }
 
-    fn infer_wrap(&mut self, expr: Expr) {
+    fn infer_wrap(&mut self, expr: Expr, wanted: Wrap) {
         let operands = self.parts(expr);
         let found = match (self.kind(expr).clone(), self.as_affine(expr)) {
-            (_, Some((start, step, own))) => {
-                self.wrap_from_count(start, step, own) | self.wrap_from_latch(expr, step, own)
-            }
+            (_, Some((start, step, own))) => self.wrap_from_count(start, step, own),
             (kind @ (ExprKind::Add | ExprKind::Mul), _) => self.wrap_from_ranges(&kind, &operands),
             _ => return,
         };
         self.exprs.add_wrap(expr, found);
-        if self.wrap(expr).contains(Wrap::NSW)
+        if (wanted - self.wrap(expr)).contains(Wrap::NUW)
             && operands.iter().all(|&it| self.is_non_negative(it))
+            && self.cannot_wrap(expr, Wrap::NSW)
         {
             self.exprs.add_wrap(expr, Wrap::NUW);
+        }
+        if let Some((_, step, own)) = self.as_affine(expr) {
+            // Any of the other three keeps a recurrence from coming round.
+            let useful = if wanted.contains(Wrap::NW) { Wrap::all() - Wrap::NW } else { wanted };
+            for flag in useful {
+                if !self.wrap(expr).contains(wanted)
+                    && self.has_room_at_latch(expr, step, own, flag)
+                {
+                    self.exprs.add_wrap(expr, flag);
+                }
+            }
         }
     }
 
@@ -161,40 +172,37 @@ impl Evolution<'_, '_> {
 
     /// The loop ends before the recurrence has gone far enough to wrap.
     fn wrap_from_count(&mut self, start: Expr, step: Expr, own: Loop) -> Wrap {
-        let Some(most) = self.count(own).constant_max else { return Wrap::empty() };
         let width = self.width(start);
-        let wide = width + most.width().max(width) + 2;
-        let trips = Range::inclusive(Int::zero(wide), most.zext(wide));
-        let widen = |range: Range, signed| if signed { range.sext(wide) } else { range.zext(wide) };
+        let most = self.count(own).constant_max.filter(|most| most.active_bits() <= width);
+        let Some(most) = most.map(|most| most.zext_or_trunc(width)) else { return Wrap::empty() };
         let guards = self.guards_at(self.forest.header(own));
+        let travel =
+            |stride: Int| Some(stride.umul_overflow(&most)).filter(|it| !it.1).map(|it| it.0);
+        let (zero, (least, greatest)) =
+            (Int::zero(width), self.range_under(step, true, guards).signed_bounds());
+        let signed_travel = travel(-&least.smin(&zero)).zip(travel(greatest.smax(&zero)));
+        let unsigned_travel = travel(self.range_under(step, false, guards).unsigned_max());
+        // Each start, as a distance from the least value of its order.
+        let unsigned = self.range_under(start, false, guards).unsigned_bounds();
+        let signed =
+            self.range_under(start, true, guards).offset(&Int::signed_min(width)).unsigned_bounds();
+        let fits = |(first, last): &(Int, Int), travel: Option<&(Int, Int)>| {
+            travel.is_some_and(|(down, up)| down.ule(first) && !last.uadd_overflow(up).1)
+        };
         let mut wrap = Wrap::empty();
-        for (flag, signed, signed_step) in
-            [(Wrap::NUW, false, false), (Wrap::NSW, true, true), (Wrap::NUSW, false, true)]
-        {
-            let travel =
-                widen(self.range_under(step, signed_step, &guards), signed_step).mul(&trips);
-            let reached = widen(self.range_under(start, signed, &guards), signed).add(&travel);
-            wrap.set(flag, widen(Range::full(width), signed).contains_range(&reached));
-            if signed && travel.abs().unsigned_max().active_bits() <= width {
-                wrap |= Wrap::NW;
-            }
-        }
+        wrap.set(Wrap::NUW, fits(&unsigned, unsigned_travel.map(|up| (zero, up)).as_ref()));
+        wrap.set(Wrap::NSW, fits(&signed, signed_travel.as_ref()));
+        wrap.set(Wrap::NUSW, fits(&unsigned, signed_travel.as_ref()));
+        wrap.set(Wrap::NW, signed_travel.is_some());
         wrap
     }
 
-    /// The back edge is taken only while there is room for another step.
-    fn wrap_from_latch(&mut self, recurrence: Expr, step: Expr, own: Loop) -> Wrap {
-        let mut wrap = Wrap::empty();
-        for flag in [Wrap::NUW, Wrap::NSW, Wrap::NUSW] {
-            if !self.wrap(recurrence).contains(flag)
-                && let Some((predicate, limit)) = self.room_for_step(step, flag)
-                && (self.is_known_at_latch(predicate, recurrence, limit, own)
-                    || self.holds_by_induction(predicate, recurrence, limit))
-            {
-                wrap |= flag;
-            }
-        }
-        wrap
+    /// Whether the back edge is taken only while there is room for another step.
+    fn has_room_at_latch(&mut self, recurrence: Expr, step: Expr, own: Loop, wrap: Wrap) -> bool {
+        self.room_for_step(step, wrap).is_some_and(|(predicate, limit)| {
+            self.is_known_at_latch(predicate, recurrence, limit, own)
+                || self.holds_by_induction(predicate, recurrence, limit)
+        })
     }
 
     /// A comparison with a constant, under which adding `step` does not wrap in the given way.

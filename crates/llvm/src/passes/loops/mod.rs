@@ -4,6 +4,7 @@
 //! The loops of a round share no block, so one analysis of the function serves a pass for them all.
 
 mod closed_form;
+mod indvars;
 mod simple_form;
 
 use cranelift_entity::EntityRef;
@@ -27,6 +28,7 @@ pub(super) struct LoopPass {
 /// Every loop pass, by the name that `opt` gives it.
 pub(super) static LOOP_PASSES: &[LoopPass] = &[
     // In alphabetical order.
+    LoopPass { name: "indvars", run: indvars::run, options: &[] },
     LoopPass { name: "no-op-loop", run: |_, _| {}, options: &[] },
 ];
 
@@ -41,6 +43,8 @@ pub(super) struct Round<'a, 'names> {
     pub forest: &'a LoopForest,
     /// In the order that control meets them. Their inner loops have been through all the passes.
     pub loops: &'a [Loop],
+    /// How many levels of loops each had inside it at the start.
+    pub height: usize,
     pub work: &'a mut Work<'names>,
     /// For how many trips a loop may be run to count it.
     pub executed_trips: u32,
@@ -107,7 +111,7 @@ pub(super) fn run(
     }
     let mut structure = simple_form::establish(scope, body, work);
     closed_form::establish(scope, body, &structure, work);
-    for mut headers in headers_by_height(&structure.forest) {
+    for (height, mut headers) in headers_by_height(&structure.forest).into_iter().enumerate() {
         for (pass, options) in passes {
             if work.is_spent() {
                 return;
@@ -116,8 +120,17 @@ pub(super) fn run(
             let loops: &[Loop] =
                 &Vec::from_iter(headers.iter().filter_map(|&it| forest.headed_by(it)));
             let changes = Changes::default();
-            let mut round =
-                Round { scope, body, dominators, forest, loops, work, executed_trips, changes };
+            let mut round = Round {
+                scope,
+                body,
+                dominators,
+                forest,
+                loops,
+                height,
+                work,
+                executed_trips,
+                changes,
+            };
             (pass.run)(&mut round, options);
             let changes = round.changes;
             headers = follow_headers(forest, loops, &changes.headers);
