@@ -1,6 +1,8 @@
 //! Reads constants as memory, by the data layout.
 
-use foldwright_ir::{Body, ConstantKind, Opcode, Type, TypeKind, Value};
+use std::borrow::Cow;
+
+use foldwright_ir::{Body, ConstantKind, Op, Opcode, Type, TypeKind, Value};
 use foldwright_num::{Float, FloatKind, Int};
 
 use crate::Scope;
@@ -21,6 +23,13 @@ impl<'m> Scope<'m> {
             }
             _ => global.constant_contents(),
         }
+    }
+
+    /// Whether `op` loads from memory that is never written, so that even an atomic load orders nothing.
+    pub fn reads_constant(&self, body: &Body, op: Op) -> bool {
+        body.opcode(op) == Opcode::Load
+            && !self.is_volatile(body, op)
+            && self.constant_object(self.underlying_object(body, body.operand(op, 0))).is_some()
     }
 
     /// What a load of type `ty` gives, if `pointer` points into a constant.
@@ -157,32 +166,54 @@ impl<'m> Scope<'m> {
         }
     }
 
-    /// The bytes from `pointer` to the end of the constant array of bytes that it points into.
-    pub fn constant_bytes(&self, body: &Body, pointer: Value) -> Option<&'m [u8]> {
-        static ZEROS: [u8; WIDEST_LOAD as usize] = [0; WIDEST_LOAD as usize];
+    /// The bytes from `pointer` on, if it points into a constant.
+    pub fn constant_tail(&self, body: &Body, pointer: Value) -> Option<Tail<'m>> {
         let address = self.strip_constant_offsets(body, pointer);
-        let mut contents = self.constant_object(address.base)?;
-        let mut offset = u64::try_from(address.offset).ok()?;
-        for _ in 0..MOST_PARTS {
-            match self.context.constant_kind(contents)? {
-                ConstantKind::Bytes(bytes) => return bytes.get(usize::try_from(offset).ok()?..),
-                ConstantKind::Zero => {
-                    let size = self.module.store_size(self.module.constant_type(contents))?;
-                    return Some(&ZEROS[..size.checked_sub(offset)?.min(WIDEST_LOAD) as usize]);
-                }
-                _ => {
-                    let (element, start) = self.constant_element_at(contents, offset)?;
-                    (contents, offset) = (element, offset - start);
-                }
+        let contents = self.constant_object(address.base)?;
+        let offset = u64::try_from(address.offset).ok()?;
+        let left =
+            self.module.alloc_size(self.module.constant_type(contents))?.checked_sub(offset)?;
+        let spelled = self.spelled_bytes(contents, offset).unwrap_or_default();
+        let mut bytes = Cow::Borrowed(spelled);
+        if (spelled.len() as u64) < left.min(WIDEST_LOAD) {
+            let mut buffer = vec![0; left.min(WIDEST_LOAD) as usize];
+            if self.read_bytes(contents, offset, &mut buffer).is_some() {
+                bytes = Cow::Owned(buffer);
             }
+        }
+        Some(Tail { is_whole: bytes.len() as u64 == left, bytes })
+    }
+
+    /// The rest of the array of bytes in which `offset` lies.
+    fn spelled_bytes(&self, mut contents: Value, mut offset: u64) -> Option<&'m [u8]> {
+        for _ in 0..MOST_PARTS {
+            if let ConstantKind::Bytes(bytes) = self.context.constant_kind(contents)? {
+                return bytes.get(usize::try_from(offset).ok()?..);
+            }
+            let (element, start) = self.constant_element_at(contents, offset)?;
+            (contents, offset) = (element, offset - start);
         }
         None
     }
+}
 
-    /// The constant C string that `pointer` points to, without its terminator.
-    pub fn constant_string(&self, body: &Body, pointer: Value) -> Option<&'m [u8]> {
-        let bytes = self.constant_bytes(body, pointer)?;
-        Some(&bytes[..memchr::memchr(0, bytes)?])
+/// The known bytes of a constant, from some address on.
+pub struct Tail<'m> {
+    pub bytes: Cow<'m, [u8]>,
+    /// Whether they reach the end of the object, past which nothing may be read.
+    pub is_whole: bool,
+}
+
+impl Tail<'_> {
+    /// The bytes before the first zero.
+    pub fn string(&self) -> Option<&[u8]> {
+        Some(&self.bytes[..memchr::memchr(0, &self.bytes)?])
+    }
+
+    /// The same, or all the bytes of an object that has no zero. No reader of a string that stops
+    /// within the object can tell.
+    pub fn text(&self) -> Option<&[u8]> {
+        self.string().or(self.is_whole.then_some(&self.bytes))
     }
 }
 

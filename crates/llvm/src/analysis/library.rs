@@ -8,11 +8,6 @@ use crate::Scope;
 use crate::module::{Attribute, AttributeKind, Function, Global, GlobalKind, Slot};
 use crate::target::{Architecture, Triple};
 
-/// The bits of `allockind`.
-const ALLOCATES: u64 = 1;
-const FREES: u64 = 1 << 2;
-const ZEROES: u64 = 1 << 4;
-
 macro_rules! library {
     ($($variant:ident $signature:literal $name:literal $($other:literal)*;)*) => {
         /// A function whose meaning a standard fixes.
@@ -35,8 +30,8 @@ macro_rules! library {
                 }
             }
 
-            /// A letter for the result and for each parameter: `v`oid, `p`ointer, `i`nt, `l` for a
-            /// wider integer and `z` for `size_t`. A `.` ends a variadic function.
+            /// A letter for the result and for each parameter: `v`oid, `p`ointer, `i`nt, `l` for an
+            /// integer at least as wide, `z` for `size_t` and `f`loat. A `.` ends a variadic function.
             fn letters(self) -> &'static str {
                 match self {
                     $(Self::$variant => $signature,)*
@@ -48,14 +43,36 @@ macro_rules! library {
 
 library! {
     Abs "ii" "abs";
+    Atoi "ip" "atoi";
+    Atol "lp" "atol" "atoll";
     Bcmp "ippz" "bcmp";
+    Bcopy "vppz" "bcopy";
     Calloc "pzz" "calloc";
+    CheckedMemccpy "pppizz" "__memccpy_chk";
     CheckedMemcpy "pppzz" "__memcpy_chk";
     CheckedMemmove "pppzz" "__memmove_chk";
+    CheckedMempcpy "pppzz" "__mempcpy_chk";
     CheckedMemset "ppizz" "__memset_chk";
+    CheckedSnprintf "ipzizp." "__snprintf_chk";
+    CheckedSprintf "ipizp." "__sprintf_chk";
+    CheckedStpcpy "pppz" "__stpcpy_chk";
+    CheckedStpncpy "pppzz" "__stpncpy_chk";
+    CheckedStrcat "pppz" "__strcat_chk";
     CheckedStrcpy "pppz" "__strcpy_chk";
+    CheckedStrlcat "zppzz" "__strlcat_chk";
+    CheckedStrlcpy "zppzz" "__strlcpy_chk";
+    CheckedStrlen "zpz" "__strlen_chk";
+    CheckedStrncat "pppzz" "__strncat_chk";
+    CheckedStrncpy "pppzz" "__strncpy_chk";
+    CheckedVsnprintf "ipzizpp" "__vsnprintf_chk";
+    CheckedVsprintf "ipizpp" "__vsprintf_chk";
     Delete "vp" "_ZdlPv" "_ZdaPv";
-    DeleteSized "vpz" "_ZdlPvm" "_ZdaPvm" "_ZdlPvj" "_ZdaPvj";
+    DeleteAlignedNoThrow "vpzp" "_ZdlPvSt11align_val_tRKSt9nothrow_t" "_ZdaPvSt11align_val_tRKSt9nothrow_t";
+    DeleteNoThrow "vpp" "_ZdlPvRKSt9nothrow_t" "_ZdaPvRKSt9nothrow_t";
+    DeleteSized "vpz" "_ZdlPvm" "_ZdaPvm" "_ZdlPvj" "_ZdaPvj" "_ZdlPvSt11align_val_t" "_ZdaPvSt11align_val_t";
+    DeleteSizedAligned "vpzz" "_ZdlPvmSt11align_val_t" "_ZdaPvmSt11align_val_t" "_ZdlPvjSt11align_val_t" "_ZdaPvjSt11align_val_t";
+    Ffs "il" "ffs" "ffsl" "ffsll";
+    Fls "il" "fls" "flsl" "flsll";
     Fprintf "ipp." "fprintf";
     Fputc "iip" "fputc";
     Fputs "ipp" "fputs";
@@ -65,26 +82,51 @@ library! {
     IsDigit "ii" "isdigit";
     LongAbs "ll" "labs" "llabs";
     Malloc "pz" "malloc";
+    Memccpy "pppiz" "memccpy";
     Memchr "ppiz" "memchr";
     Memcmp "ippz" "memcmp";
     Memcpy "pppz" "memcpy";
     Memmove "pppz" "memmove";
     Mempcpy "pppz" "mempcpy";
+    Memrchr "ppiz" "memrchr";
     Memset "ppiz" "memset";
     New "pz" "_Znwm" "_Znam" "_Znwj" "_Znaj";
+    NewAligned "pzz" "_ZnwmSt11align_val_t" "_ZnamSt11align_val_t" "_ZnwjSt11align_val_t" "_ZnajSt11align_val_t";
+    NewAlignedNoThrow "pzzp" "_ZnwmSt11align_val_tRKSt9nothrow_t" "_ZnamSt11align_val_tRKSt9nothrow_t" "_ZnwjSt11align_val_tRKSt9nothrow_t" "_ZnajSt11align_val_tRKSt9nothrow_t";
+    NewNoThrow "pzp" "_ZnwmRKSt9nothrow_t" "_ZnamRKSt9nothrow_t" "_ZnwjRKSt9nothrow_t" "_ZnajRKSt9nothrow_t";
     Printf "ip." "printf";
     Putchar "ii" "putchar";
     Puts "ip" "puts";
+    Realloc "ppz" "realloc";
+    Snprintf "ipzp." "snprintf";
     Sprintf "ipp." "sprintf";
     Stpcpy "ppp" "stpcpy";
+    Stpncpy "pppz" "stpncpy";
+    Strcat "ppp" "strcat";
     Strchr "ppi" "strchr";
     Strcmp "ipp" "strcmp";
     Strcpy "ppp" "strcpy";
+    Strcspn "zpp" "strcspn";
+    Strdup "pp" "strdup" "__strdup";
+    Strlcat "zppz" "strlcat";
+    Strlcpy "zppz" "strlcpy";
     Strlen "zp" "strlen";
+    Strncat "pppz" "strncat";
     Strncmp "ippz" "strncmp";
+    Strncpy "pppz" "strncpy";
+    Strndup "ppz" "strndup" "__strndup";
     Strnlen "zpz" "strnlen";
+    Strpbrk "ppp" "strpbrk";
     Strrchr "ppi" "strrchr";
+    Strspn "zpp" "strspn";
+    Strstr "ppp" "strstr";
+    Strtod "fpp" "strtod" "strtof" "strtold";
+    Strtol "lppi" "strtol" "strtoll";
+    Strtoul "lppi" "strtoul" "strtoull";
     ToAscii "ii" "toascii";
+    Vsnprintf "ipzpp" "vsnprintf";
+    Vsprintf "ippp" "vsprintf";
+    Wcslen "zp" "wcslen";
 }
 
 /// The operation of a function of `<math.h>`, by its name for `double`.
@@ -104,10 +146,6 @@ fn math_opcode(name: &str) -> Option<Opcode> {
     })
 }
 
-/// Which allocator an object belongs to.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Family<'m>(&'m [u8]);
-
 impl<'m> Scope<'m> {
     fn architecture(&self) -> Option<Architecture> {
         Triple::parse(&self.module.triple).architecture()
@@ -117,7 +155,7 @@ impl<'m> Scope<'m> {
     #[inline]
     fn external_name(&self, body: &Body, call: Op) -> Option<&'m str> {
         /// No library function that we know has a longer name.
-        const LONGEST_NAME: usize = 13;
+        const LONGEST_NAME: usize = 35;
         let callee = self.module.callee(body, call).filter(|it| it.name.len() <= LONGEST_NAME)?;
         let is_plain = body.call_site(call)?.convention == 0 && !callee.linkage.is_local();
         std::str::from_utf8(&callee.name).ok().filter(|_| is_plain)
@@ -152,10 +190,43 @@ impl<'m> Scope<'m> {
         let name = self.external_name(body, op)?;
         let function = Library::named(name)?;
         let signature = body.call_site(op)?.signature;
-        let long = body.result_type(op);
-        (signature == self.library_signature(function, long)
-            && self.is_builtin_call(body, op, name))
-        .then_some(function)
+        // Elsewhere the name is free for a program's own use.
+        let is_reserved = function != Library::Fls || Triple::parse(&self.module.triple).is_bsd();
+        (is_reserved && self.fits(function, signature) && self.is_builtin_call(body, op, name))
+            .then_some(function)
+    }
+
+    /// Whether a library function may have this signature, with pointers of any address space.
+    fn fits(&self, function: Library, signature: Type) -> bool {
+        let TypeKind::Function { result, parameters, variadic } = self.context.kind(signature)
+        else {
+            return false;
+        };
+        let (int, letters) = (self.c_int(), function.letters().trim_end_matches('.').as_bytes());
+        let is_fit = |(&letter, &ty): (&u8, &Type)| match letter {
+            b'p' => ty.is_pointer(),
+            b'f' => ty.is_float(),
+            b'l' => ty.int_width() >= int.int_width(),
+            _ => ty == self.type_of_letter(letter, int),
+        };
+        variadic == function.letters().ends_with('.')
+            && letters.len() == 1 + parameters.len()
+            && letters.iter().zip([&result].into_iter().chain(parameters)).all(is_fit)
+    }
+
+    fn type_of_letter(&self, letter: u8, int: Type) -> Type {
+        match letter {
+            b'v' => Type::VOID,
+            b'p' => Type::PTR,
+            b'z' => self.module.index_type(Type::PTR),
+            _ => int,
+        }
+    }
+
+    /// The type of C's `wchar_t`, if the module says.
+    pub fn c_wide_character(&self) -> Option<Type> {
+        let bytes = self.module.metadata_int(self.module.flag(b"wchar_size")?)?.to_u64()?;
+        matches!(bytes, 2 | 4).then(|| Type::int(8 * bytes as u32))
     }
 
     /// The operation that a call of a function of `<math.h>` computes. It may also set `errno`.
@@ -184,15 +255,10 @@ impl<'m> Scope<'m> {
         }
     }
 
-    fn library_signature(&self, function: Library, long: Type) -> Type {
+    /// The signature of a function whose letters fix it.
+    fn library_signature(&self, function: Library) -> Type {
         let (int, letters) = (self.c_int(), function.letters());
-        let types = letters.trim_end_matches('.').bytes().map(|letter| match letter {
-            b'v' => Type::VOID,
-            b'p' => Type::PTR,
-            b'z' => self.module.index_type(Type::PTR),
-            b'l' if long.int_width() > int.int_width() => long,
-            _ => int,
-        });
+        let types = letters.trim_end_matches('.').bytes().map(|it| self.type_of_letter(it, int));
         let types: SmallVec<[Type; 5]> = types.collect();
         let variadic = letters.ends_with('.');
         self.context.intern_type(TypeKind::Function {
@@ -207,7 +273,7 @@ impl<'m> Scope<'m> {
         let (name, globals) = (function.name(), &self.module.globals);
         let is_the_library_s = |global: &Global| {
             global.as_function().is_some_and(|it| it.convention == 0)
-                && global.value_type == self.library_signature(function, Type::VOID)
+                && global.value_type == self.library_signature(function)
                 && !global.linkage.is_local()
         };
         // Where the `int` must be widened by an attribute, we would not know which.
@@ -224,14 +290,24 @@ impl<'m> Scope<'m> {
         *self.function.name != *name.as_bytes()
             && self.is_builtin(name)
             && !needs_extension
-            && (function != Library::Bcmp || Triple::parse(&self.module.triple).is_linux())
+            && self.is_provided(function)
             && globals.named(name.as_bytes()).is_none_or(|id| is_the_library_s(&globals[id]))
+    }
+
+    /// Whether the target's library has a function that is not in every one.
+    fn is_provided(&self, function: Library) -> bool {
+        let triple = Triple::parse(&self.module.triple);
+        match function {
+            Library::Bcmp => triple.is_linux(),
+            Library::Memrchr => triple.is_linux() || self.module.triple.is_empty(),
+            Library::Stpcpy | Library::Stpncpy | Library::Strdup => !triple.is_windows(),
+            _ => true,
+        }
     }
 
     /// The address and the signature of a function that [`Self::may_call`] allows.
     pub fn declare_library(&self, function: Library) -> (Value, Type) {
-        let (name, signature) =
-            (function.name().as_bytes(), self.library_signature(function, Type::VOID));
+        let (name, signature) = (function.name().as_bytes(), self.library_signature(function));
         let declare = || {
             let nounwind = Attribute::Flag(AttributeKind::NoUnwind);
             let attributes =
@@ -241,55 +317,5 @@ impl<'m> Scope<'m> {
             Global { address_space, ..Global::new(name, signature, kind) }
         };
         (self.module.address_of(self.module.globals.request(name, declare)), signature)
-    }
-
-    /// The bits of a call's `allockind`, and its `"alloc-family"`.
-    fn stated_allocator(&self, body: &Body, call: Op) -> Option<(u64, Family<'m>)> {
-        let &Attribute::Number(_, kind) =
-            self.module.call_attribute(body, call, Slot::Function, AttributeKind::AllocKind)?
-        else {
-            return None;
-        };
-        let key = self.context.symbol(b"alloc-family");
-        let lists = self.module.call_attribute_lists(body, call);
-        let family =
-            lists.iter().find_map(|&it| self.module.attributes.at(it, Slot::Function).text(key));
-        Some((kind, Family(family.map_or(&[], |name| self.context.text(name)))))
-    }
-
-    /// If `op` is a call that only allocates: its allocator, and whether the memory is zeroed.
-    pub fn allocation(&self, body: &Body, op: Op) -> Option<(Family<'m>, bool)> {
-        body.call_site(op).filter(|_| body.result_type(op).is_pointer())?;
-        match self.library_call(body, op) {
-            Some(Library::Malloc) => Some((Family(b"malloc"), false)),
-            Some(Library::Calloc) => Some((Family(b"malloc"), true)),
-            Some(Library::New) => Some((Family(b"new"), false)),
-            _ => {
-                let (kind, family) = self.stated_allocator(body, op)?;
-                (kind & ALLOCATES != 0).then_some((family, kind & ZEROES != 0))
-            }
-        }
-    }
-
-    /// If `op` is a call that only frees: its allocator, and the pointer.
-    pub fn deallocation(&self, body: &Body, op: Op) -> Option<(Family<'m>, Value)> {
-        body.call_site(op).filter(|_| body.first_result(op).is_none())?;
-        match self.library_call(body, op) {
-            Some(Library::Free) => Some((Family(b"malloc"), body.operand(op, 0))),
-            Some(Library::Delete | Library::DeleteSized) => {
-                Some((Family(b"new"), body.operand(op, 0)))
-            }
-            _ => {
-                let (_, family) =
-                    self.stated_allocator(body, op).filter(|(kind, _)| kind & FREES != 0)?;
-                let is_freed = |&it: &usize| {
-                    self.module.call_has(body, op, Slot::Parameter(it), AttributeKind::AllocPtr)
-                };
-                Some((
-                    family,
-                    body.operand(op, (0..self.module.arguments(body, op).len()).find(is_freed)?),
-                ))
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod aggregates;
 mod alias;
+mod allocation;
 mod block_addresses;
 mod constant_memory;
 mod constrained;
@@ -16,5 +17,7 @@ mod type_tags;
 pub use self::address::{Address, Gep, Step};
 pub use self::aggregates::Leaf;
 pub use self::alias::Span;
-pub use self::library::{Family, Library};
+pub use self::allocation::{Family, Filling};
+pub use self::constant_memory::Tail;
+pub use self::library::Library;
 pub use self::loops::{Loop, LoopForest};

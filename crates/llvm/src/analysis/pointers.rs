@@ -5,7 +5,9 @@ use foldwright_ir::{Alignment, Body, Definition, Detail, Flags, Op, Opcode, Type
 use super::Step;
 use super::address::MOST_STEPS;
 use crate::Scope;
-use crate::module::{AttachmentKind, Attribute, AttributeKind, AttributeSet, GlobalKind, Slot};
+use crate::module::{
+    AttachmentKind, Attribute, AttributeKind, AttributeSet, Global, GlobalKind, Linkage, Slot,
+};
 use crate::target::FunctionPointerAlignment;
 
 /// How many instructions are searched for an earlier access to the same address.
@@ -18,8 +20,6 @@ const POINTEE_ATTRIBUTES: [AttributeKind; 5] = [
     AttributeKind::InAlloca,
     AttributeKind::Preallocated,
 ];
-/// What `allocsize` holds in the place of a second argument that it does not have.
-const NO_COUNT_ARGUMENT: u32 = u32::MAX;
 
 impl<'m> Scope<'m> {
     /// The attributes of the parameter that `value` is.
@@ -66,12 +66,7 @@ impl<'m> Scope<'m> {
 
     /// The argument that a call is sure to return.
     pub fn returned_argument(&self, body: &Body, call: Op) -> Option<Value> {
-        body.call_site(call)?;
-        let is_returned = |index| {
-            self.module.call_has(body, call, Slot::Parameter(index), AttributeKind::Returned)
-        };
-        let arguments = self.module.arguments(body, call);
-        Some(arguments[(0..arguments.len()).find(|&index| is_returned(index))?])
+        self.argument_with(body, call, AttributeKind::Returned)
     }
 
     /// The pointer that `pointer` is derived from by offsets and casts, as far as a short walk
@@ -131,7 +126,7 @@ impl<'m> Scope<'m> {
         };
         match (&global.kind, self.module.data_layout.function_pointer_alignment()) {
             (GlobalKind::Variable(_), _) => {
-                global.alignment.unwrap_or_else(|| self.module.abi_alignment(global.value_type))
+                global.alignment.unwrap_or_else(|| self.default_alignment(global))
             }
             (GlobalKind::Function(_), Some(FunctionPointerAlignment::Independent(bytes))) => {
                 Alignment::of(bytes.max(1))
@@ -140,6 +135,21 @@ impl<'m> Scope<'m> {
                 Alignment::of(bytes.max(1)).max(global.alignment.unwrap_or(Alignment::ONE))
             }
             _ => Alignment::ONE,
+        }
+    }
+
+    /// The alignment of a variable that states none. A definition that the linker must keep gets
+    /// the preferred one of its type, and a large one that of a vector register.
+    fn default_alignment(&self, global: &Global) -> Alignment {
+        const REGISTER_BYTES: u64 = 16;
+        let is_kept = !global.is_declaration()
+            && (global.linkage == Linkage::External || global.linkage.is_local());
+        match self.module.layout_of(global.value_type).filter(|_| is_kept) {
+            Some(layout) if layout.bits > 8 * REGISTER_BYTES => {
+                layout.preferred_alignment.max(Alignment::of(REGISTER_BYTES))
+            }
+            Some(layout) => layout.preferred_alignment,
+            None => self.module.abi_alignment(global.value_type),
         }
     }
 
@@ -202,20 +212,6 @@ impl<'m> Scope<'m> {
         }
     }
 
-    fn allocation_size(&self, body: &Body, call: Op) -> Option<u64> {
-        body.call_site(call)?;
-        let Attribute::Number(_, packed) =
-            self.module.call_attribute(body, call, Slot::Function, AttributeKind::AllocSize)?
-        else {
-            return None;
-        };
-        let argument = |index: u32| {
-            self.context.as_int(*self.module.arguments(body, call).get(index as usize)?)?.to_u64()
-        };
-        let count = if *packed as u32 == NO_COUNT_ARGUMENT { 1 } else { argument(*packed as u32)? };
-        argument((packed >> 32) as u32)?.checked_mul(count)
-    }
-
     /// The bytes at `pointer` that an attribute or an attachment says can be read.
     fn promised_bytes(&self, body: &Body, pointer: Value) -> Option<u64> {
         let pointee = || {
@@ -252,6 +248,7 @@ impl<'m> Scope<'m> {
         bytes: u64,
         alignment: Alignment,
     ) -> bool {
+        let pointer = self.cast_source(body, pointer, Opcode::AddrSpaceCast).unwrap_or(pointer);
         let address = self.strip_constant_offsets(body, pointer);
         let end = u64::try_from(address.offset).ok().and_then(|start| start.checked_add(bytes));
         let available = self.dereferenceable_bytes(body, address.base);
@@ -278,7 +275,11 @@ impl<'m> Scope<'m> {
                     address == pointer && self.module.store_size(accessed) >= Some(bytes)
                 })
         };
-        let may_free = |op| body.call_site(op).is_some() && self.may_write(body, op);
+        let may_free = |op| {
+            body.call_site(op).is_some()
+                && body.opcode(op) != Opcode::LifetimeStart
+                && self.may_write(body, op)
+        };
         self.is_dereferenceable(body, pointer, bytes, alignment)
             || body
                 .ops_before(before)

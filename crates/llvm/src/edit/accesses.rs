@@ -61,7 +61,7 @@ impl Scope<'_> {
         for &attachment in self.module.attached(body.attachments(whole)) {
             match attachment.kind {
                 Tbaa | AliasScope | NoAlias | AccessGroup | ParallelLoopAccess | NonTemporal
-                | NoSanitize => {
+                | NoSanitize | Annotation => {
                     kept.push(attachment);
                 }
                 TbaaStruct if kept.iter().all(|it| it.kind != Tbaa) => {

@@ -1,6 +1,7 @@
 //! Turns a load or a store of an aggregate into one of each scalar in it.
 
-use foldwright_ir::{Access, Body, Flags, Op, Opcode};
+use foldwright_ir::{Access, Body, Detail, Flags, NewOp, Op, Opcode, Type, Value};
+use smallvec::SmallVec;
 
 use super::Builder;
 use crate::Scope;
@@ -17,7 +18,11 @@ impl Scope<'_> {
         let mut whole = if is_load { self.context.poison(ty) } else { body.operand(op, 0) };
         let mut builder = Builder::before(*self, body, op);
         for leaf in leaves {
-            let address = builder.offset_pointer(pointer, leaf.offset as i64, Flags::WITHIN_OBJECT);
+            let path =
+                [0].iter().chain(&leaf.path).map(|&it| self.context.int_of(Type::I32, it.into()));
+            let operands: SmallVec<[Value; 6]> = [pointer].into_iter().chain(path).collect();
+            let step = NewOp::new(Opcode::Gep, &operands).detail(Detail::Gep(ty));
+            let address = builder.value(step.flags(Flags::WITHIN_OBJECT), builder.body.ty(pointer));
             let access = Access::plain(access.alignment.at_offset(leaf.offset));
             let part = if is_load {
                 let load = builder.load(leaf.ty, address, access);

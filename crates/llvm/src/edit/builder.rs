@@ -1,9 +1,10 @@
 //! Makes instructions at one place of a function.
 
 use foldwright_ir::{
-    Access, Alignment, Body, CallSite, Detail, Flags, Location, NewOp, Op, Opcode, Position, Type,
-    TypeKind, Value,
+    Access, Alignment, Body, CallSite, Detail, Flags, Location, NewOp, Op, Opcode, Position,
+    Predicate, Type, TypeKind, Value,
 };
+use foldwright_num::Range;
 use smallvec::SmallVec;
 
 use crate::{Scope, intrinsics};
@@ -59,6 +60,27 @@ impl<'a> Builder<'a> {
         if self.body.ty(value) == ty { value } else { self.value(NewOp::new(opcode, &[value]), ty) }
     }
 
+    /// The canonical test of whether an integer is in `range`.
+    pub fn is_within(&mut self, value: Value, range: &Range) -> Value {
+        let (context, ty) = (self.scope.context, self.body.ty(value));
+        let truth_type = context.with_scalar(ty, Type::I1);
+        if range.is_empty() || range.is_full() {
+            return context.splat(truth_type, range.is_full().into());
+        }
+        let (predicate, bound, offset) = range.as_comparison();
+        let constant = |number| context.splat(ty, context.int(number));
+        let moved = if offset.is_zero() {
+            value
+        } else {
+            self.binary(Opcode::Add, value, constant(offset))
+        };
+        let operands = [moved, constant(bound)];
+        self.value(
+            NewOp::new(Opcode::ICmp, &operands).predicate(Predicate::Int(predicate)),
+            truth_type,
+        )
+    }
+
     /// The address a constant number of bytes from `pointer`.
     pub fn offset_pointer(&mut self, pointer: Value, bytes: i64, flags: Flags) -> Value {
         if bytes == 0 {
@@ -106,9 +128,20 @@ impl<'a> Builder<'a> {
 
     /// A call of the intrinsic that has this opcode.
     pub fn intrinsic(&mut self, opcode: Opcode, arguments: &[Value], ty: Type) -> Op {
+        let name = intrinsics::name_of(opcode).expect("the opcode is an intrinsic's");
+        self.named_intrinsic(opcode, name, arguments, ty)
+    }
+
+    /// A call of the intrinsic `name`, whose opcode is [`Opcode::Call`] if it has none of its own.
+    pub fn named_intrinsic(
+        &mut self,
+        opcode: Opcode,
+        name: &str,
+        arguments: &[Value],
+        ty: Type,
+    ) -> Op {
         let types: SmallVec<[Type; 4]> = arguments.iter().map(|&it| self.body.ty(it)).collect();
         let signature = self.scope.context.function_type(ty, &types);
-        let name = intrinsics::name_of(opcode).expect("the opcode is an intrinsic's");
         self.call(
             opcode,
             self.scope.module.declare_intrinsic(name, signature),

@@ -97,8 +97,9 @@ impl Scope<'_> {
 
     /// The pointer whose address `value` is, in no more bits than an offset from it has.
     pub(crate) fn pointer_behind(&self, body: &Body, value: Value) -> Option<Value> {
-        let pointer = (self.cast_source(body, value, Opcode::PtrToInt))
-            .or_else(|| self.cast_source(body, value, Opcode::PtrToAddr))?;
+        let whole = self.cast_source(body, value, Opcode::Trunc).unwrap_or(value);
+        let pointer = (self.cast_source(body, whole, Opcode::PtrToInt))
+            .or_else(|| self.cast_source(body, whole, Opcode::PtrToAddr))?;
         let ty = Some(body.ty(pointer)).filter(|ty| ty.is_pointer())?;
         (body.ty(value).int_width()? <= self.index_width(ty)).then_some(pointer)
     }

@@ -27,7 +27,7 @@ impl Module {
     }
 
     /// The scalar in every lane of a vector.
-    fn splat_lane(&self, vector: Value) -> Option<Value> {
+    pub(crate) fn splat_lane(&self, vector: Value) -> Option<Value> {
         match self.context.constant_kind(vector)? {
             ConstantKind::Splat(_) | ConstantKind::Zero => self.context.element(vector, 0),
             _ => None,

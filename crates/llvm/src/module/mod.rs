@@ -76,6 +76,14 @@ impl Module {
         self.bodies.get(function.index() as usize)?.as_deref()
     }
 
+    /// The value of the module flag `name`.
+    pub fn flag(&self, name: &[u8]) -> Option<Field> {
+        self.named_nodes(b"llvm.module.flags").iter().find_map(|&node| {
+            let &[_, key, value] = self.metadata.fields(node) else { return None };
+            (self.metadata.string(key) == Some(name)).then_some(value)
+        })
+    }
+
     /// The nodes of the named metadata `name`, or none.
     pub fn named_nodes(&self, name: &[u8]) -> &[MetadataId] {
         self.named_metadata.iter().find(|it| *it.name == *name).map_or(&[], |it| &it.nodes)

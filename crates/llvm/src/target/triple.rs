@@ -192,6 +192,11 @@ impl<'text> Triple<'text> {
         self.is_windows() && (!is_named || self.environment.starts_with("msvc"))
     }
 
+    /// Whether the system's C library comes from BSD.
+    pub fn is_bsd(&self) -> bool {
+        self.is_darwin() || starts_with_any(self.system, "freebsd")
+    }
+
     /// Whether the system is Linux.
     pub fn is_linux(&self) -> bool {
         self.system.starts_with("linux")

@@ -36,13 +36,9 @@ fn value_of(module: &Module, node: MetadataId, name: &[u8]) -> Option<Field> {
     }
 }
 
-fn find(module: &Module, name: &[u8]) -> Option<Field> {
-    module.named_nodes(FLAGS).iter().find_map(|&node| value_of(module, node, name))
-}
-
 /// The value of a flag that is an integer.
 pub(super) fn number(module: &Module, name: &[u8]) -> Option<u64> {
-    module.metadata_int(find(module, name)?)?.to_u64()
+    module.metadata_int(module.flag(name)?)?.to_u64()
 }
 
 /// Gives a flag that the module has another number, of which the linker keeps the least.
@@ -64,8 +60,8 @@ pub(super) fn set_named(module: &mut Module, name: &[u8], nodes: Vec<MetadataId>
 
 pub(super) fn upgrade(module: &mut Module) {
     let mut added = Vec::new();
-    if find(module, b"Objective-C Image Info Version").is_some()
-        && find(module, b"Objective-C Class Properties").is_none()
+    if module.flag(b"Objective-C Image Info Version").is_some()
+        && module.flag(b"Objective-C Class Properties").is_none()
     {
         added.push(flag(
             module,

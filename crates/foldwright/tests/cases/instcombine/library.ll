@@ -72,10 +72,10 @@ define i1 @equal_bytes(ptr %p, ptr %q, i64 %n) {
 ; CHECK-LABEL: @intrinsics(
 ; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(5) %p, ptr noundef nonnull align 1 dereferenceable(5) @word, i64 5, i1 false)
 ; CHECK-NEXT:   %1 = trunc i32 %x to i8
-; CHECK-NEXT:   call void @llvm.memset.p0.i64(ptr align 1 %p, i8 %1, i64 %n, i1 false)
+; CHECK-NEXT:   call void @llvm.memset.p0.i64(ptr nonnull align 1 %p, i8 %1, i64 %n, i1 false)
 ; CHECK-NEXT:   %2 = call i32 @llvm.abs.i32(i32 %x, i1 true)
 ; CHECK-NEXT:   %whole = call double @llvm.floor.f64(double %y)
-; CHECK-NEXT:   call void (...) @use(ptr %p, i32 %2, double %whole)
+; CHECK-NEXT:   call void (...) @use(ptr nonnull %p, i32 %2, double %whole)
 ; CHECK-NEXT:   ret void
 define void @intrinsics(ptr %p, i32 %x, i64 %n, double %y) {
   %copy = call ptr @strcpy(ptr %p, ptr @word)
@@ -103,8 +103,8 @@ declare ptr @allocate(i64) allocsize(0)
 ; Only the check that may fail stays.
 ; CHECK-LABEL: @checked(
 ; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(24) %p, ptr noundef nonnull align 1 dereferenceable(24) %q, i64 24, i1 false)
-; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr align 1 %p, ptr align 1 %q, i64 %n, i1 false)
-; CHECK-NEXT:   %overflows = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 25, i64 24)
+; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr nonnull align 1 %p, ptr nonnull align 1 %q, i64 %n, i1 false)
+; CHECK-NEXT:   %overflows = call ptr @__memcpy_chk(ptr nonnull %p, ptr nonnull %q, i64 25, i64 24)
 ; CHECK-NEXT:   %new = call dereferenceable_or_null(16) ptr @allocate(i64 16)
 ; CHECK-NEXT:   ret ptr %new
 define ptr @checked(ptr %p, ptr %q, i64 %n) {

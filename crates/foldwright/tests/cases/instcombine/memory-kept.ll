@@ -40,7 +40,7 @@ define i32 @one_may_be_unreadable(i1 %c, ptr align 4 dereferenceable(4) %p, ptr 
 
 define void @copy_may_be_written() {
   %s = alloca [4 x i64], align 8
-  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(32) %s, ptr noundef nonnull align 8 dereferenceable(32) @defaults, i64 32, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 8 dereferenceable(32) %s, ptr noundef nonnull align 16 dereferenceable(32) @defaults, i64 32, i1 false)
   call void @take(ptr nonnull %s)
   ret void
 }

@@ -84,7 +84,7 @@ define i32 @both_readable(i1 %c, ptr align 4 dereferenceable(4) %p, ptr align 4 
 ; CHECK-NEXT:   %1 = load i64, ptr %q, align 1
 ; CHECK-NEXT:   store i64 %1, ptr %p, align 4
 ; CHECK-NEXT:   store i16 257, ptr %r, align 1
-; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(32) %p, ptr noundef nonnull align 8 dereferenceable(32) @defaults, i64 32, i1 false)
+; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(32) %p, ptr noundef nonnull align 16 dereferenceable(32) @defaults, i64 32, i1 false)
 ; CHECK-NEXT:   ret void
 define void @small_bulk(ptr %p, ptr %q, ptr %r) {
   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p, ptr %q, i64 8, i1 false)

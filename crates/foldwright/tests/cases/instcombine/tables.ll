@@ -37,12 +37,21 @@ define i1 @bit_of_field(i64 %i) {
 
 ; A large index may wrap around to any entry.
 ; CHECK-LABEL: @may_wrap(
-; CHECK-NEXT:   %p = getelementptr i32, ptr @pairs, i64 %i
-; CHECK-NEXT:   %v = load i16, ptr %p, align 2
-; CHECK-NEXT:   %c = icmp eq i16 %v, 2
+; CHECK-NEXT:   %1 = and i64 %i, 4611686018427387903
+; CHECK-NEXT:   %c = icmp eq i64 %1, 2
 ; CHECK-NEXT:   ret i1 %c
 define i1 @may_wrap(i64 %i) {
   %p = getelementptr i32, ptr @pairs, i64 %i
+  %v = load i16, ptr %p
+  %c = icmp eq i16 %v, 2
+  ret i1 %c
+}
+
+; With this stride, the indexes that wrap around to an entry follow no simple pattern.
+; CHECK-LABEL: @odd_stride(
+; CHECK:        load i16
+define i1 @odd_stride(i64 %i) {
+  %p = getelementptr [3 x i16], ptr @pairs, i64 %i
   %v = load i16, ptr %p
   %c = icmp eq i16 %v, 2
   ret i1 %c

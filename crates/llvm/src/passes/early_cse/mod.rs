@@ -13,7 +13,7 @@ use cranelift_entity::SecondaryMap;
 use foldwright_ir::{Block, Body, DomTree, Op, Opcode, Region, TailCall, Use, Value};
 use foldwright_rewrite::{Facts, Surroundings, Work};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use self::expression::Expressions;
 use self::history::{History, Moment};
@@ -23,8 +23,6 @@ use crate::module::{AttributeKind, Global, MemoryEffects};
 
 /// A condition with more uses than this is not searched for those that a branch decides.
 const MOST_USES: usize = 128;
-/// How many parts of a conjunction or a disjunction are learned from one branch.
-const MOST_CONDITIONS: usize = 32;
 
 /// Intrinsics that touch no memory of the program.
 const ANCHORS: [&str; 3] =
@@ -230,13 +228,15 @@ impl Walk<'_, '_> {
             return;
         }
         let truth = self.body.op_blocks(branch)[0] == block;
-        let mut pending: SmallVec<[Value; 4]> = smallvec![self.body.operand(branch, 0)];
-        for _ in 0..MOST_CONDITIONS {
-            let Some(condition) = pending.pop() else { break };
-            if let Some(op) = self.body.defining_op(condition) {
+        let mut parts: SmallVec<[(Value, bool); 4]> = SmallVec::new();
+        let facts = Facts::new(&self.scope, self.body, Surroundings::default(), branch);
+        facts.each_part(self.body.operand(branch, 0), truth, &mut |part, truth| {
+            parts.push((part, truth))
+        });
+        for (condition, truth) in parts {
+            if self.body.defining_op(condition).is_some() {
                 self.learn(condition, truth);
                 self.decide_uses(condition, truth, branch, block);
-                pending.extend(decided_parts(self.body, op, truth).into_iter().flatten());
             }
         }
     }
@@ -256,16 +256,5 @@ impl Walk<'_, '_> {
         if self.body.edits() != edits {
             self.work.fired("decided_condition");
         }
-    }
-}
-
-/// The operands of a true conjunction or of a false disjunction, which share its truth.
-fn decided_parts(body: &Body, op: Op, truth: bool) -> Option<[Value; 2]> {
-    match (body.opcode(op), truth, body.operands(op)) {
-        (Opcode::And, true, &[left, right])
-        | (Opcode::Or, false, &[left, right])
-        | (Opcode::Select, true, &[left, right, Value::FALSE])
-        | (Opcode::Select, false, &[left, Value::TRUE, right]) => Some([left, right]),
-        _ => None,
     }
 }

@@ -25,7 +25,7 @@ use foldwright_ir::{Body, Op, Opcode};
 use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpoint};
 
 use self::control::dead_code::{self, DeadCode};
-use self::control::{branches, into_phi, phis, sink, switches, through_phi};
+use self::control::{branches, into_phi, phis, recurrences, sink, switches, through_phi};
 use super::{Options, instsimplify};
 use crate::Scope;
 use crate::fold::{Fold, FoldTable, fold, rules};
@@ -79,6 +79,10 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(phis::phi_tested_for_zero, Phi),
     fold!(phis::commuted_phis, if Opcode::is_commutative),
     fold!(phis::equal_phis, Phi),
+    fold!(recurrences::recurrence_that_stays, Phi),
+    fold!(recurrences::offset_from_other_recurrence, Phi),
+    fold!(recurrences::repeated_idempotent_step, And | Or),
+    fold!(recurrences::merge_recurrences, Add | Mul | And | Or | Xor | FAdd | FMul),
     fold!(into_phi::operation_into_phi, if into_phi::is_root),
     fold!(branches::branch_on_not, CondBr),
     fold!(branches::branch_on_and_not, CondBr),
@@ -123,6 +127,7 @@ struct Combiner<'m> {
 
 impl<'names> Rewriter<'names> for Combiner<'_> {
     fn start_sweep(&mut self, body: &mut Body, sweep: &mut Sweep, work: &mut Work<'names>) {
+        memory::erase_unused_scopes(self.scope, body, work);
         instsimplify::plan_sweep(body, sweep);
         if let Some(tree) = &sweep.dominators {
             self.dead_code.start_sweep(self.scope, body, tree, work);

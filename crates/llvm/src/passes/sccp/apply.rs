@@ -30,7 +30,7 @@ pub(super) fn rewrite_values(
         let Some(result) = body.first_result(op).filter(|_| is_reached) else { continue };
         if !is_result_pinned(scope, body, op) && put_constant(scope, body, solution, result) {
             work.fired("known_constant");
-            if scope.is_removable(body, op) || reads_constant(scope, body, op) {
+            if scope.is_removable(body, op) || scope.reads_constant(body, op) {
                 body.erase(op);
             }
         } else if let Some(name) = use_ranges(scope, body, solution, op) {
@@ -51,13 +51,6 @@ fn is_result_pinned(scope: Scope<'_>, body: &Body, op: Op) -> bool {
         site.tail == TailCall::MustTail
             || scope.module.bundles(body, op).any(|bundle| is_attached(bundle.tag))
     })
-}
-
-/// Whether `op` loads from memory that is never written, so that even an atomic load orders nothing.
-fn reads_constant(scope: Scope<'_>, body: &Body, op: Op) -> bool {
-    body.opcode(op) == Opcode::Load
-        && !scope.is_volatile(body, op)
-        && scope.constant_object(scope.underlying_object(body, body.operand(op, 0))).is_some()
 }
 
 /// `sdiv a, b --> udiv a, b` where neither is negative, and `add a, b --> add nuw a, b`.

@@ -1,7 +1,7 @@
 //! Makes the few instructions that stand in for branches.
 
 use foldwright_ir::{Body, NewOp, Op, Opcode, Position, Predicate, Type, Value};
-use foldwright_num::{Int, IntPredicate, Range};
+use foldwright_num::IntPredicate;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -84,18 +84,6 @@ pub(super) fn compare(
         NewOp::new(Opcode::ICmp, &operands).predicate(Predicate::Int(predicate)),
         Type::I1,
     )
-}
-
-/// `value + offset`, which is just `value` if the offset is zero.
-pub(super) fn offset(cfg: &mut CfgEditor<'_>, next: Op, value: Value, offset: Int) -> Value {
-    binary(cfg, next, Opcode::Add, value, cfg.scope.context.int(offset))
-}
-
-/// Whether `value` is in a range that is neither empty nor full.
-pub(super) fn is_within(cfg: &mut CfgEditor<'_>, next: Op, value: Value, range: &Range) -> Value {
-    let (predicate, bound, shift) = range.as_comparison();
-    let shifted = offset(cfg, next, value, shift);
-    compare(cfg, next, predicate, [shifted, cfg.scope.context.int(bound)])
 }
 
 /// What is true just when a branch on `condition` takes its successor `side`.

@@ -5,7 +5,7 @@ use foldwright_num::{Int, IntPredicate, Range};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{build, equality, switch_cases};
+use super::{equality, switch_cases};
 use crate::edit::cfg::{Branch, Case, CfgEditor, Switch};
 use crate::module::{AttachmentKind, AttributeKind};
 
@@ -50,7 +50,7 @@ pub(super) fn to_switch(cfg: &mut CfgEditor<'_>, mut block: Block, branch: Branc
     let tested = equality::as_integer(cfg, branch.op, tested);
     let [hit_weight, miss_weight] = weights.as_ref().map_or([0; 2], |it| [it[side], it[1 - side]]);
     if let Some(range) = switch_cases::as_range(&mut numbers) {
-        let is_hit = build::is_within(cfg, branch.op, tested, &range);
+        let is_hit = cfg.before(branch.op).is_within(tested, &range);
         let op = cfg.branch(block, is_hit, [hit, miss]);
         cfg.scope.set_branch_weights(cfg.body, op, &[hit_weight, miss_weight]);
     } else {

@@ -38,12 +38,8 @@ fn catches_faults(cfg: &CfgEditor<'_>) -> bool {
     let module = cfg.scope.module;
     let personality =
         cfg.scope.function.as_function().and_then(|it| module.global_at(it.personality?));
-    let is_asynchronous_flag = |&flag| {
-        let name = module.metadata.fields(flag).get(1);
-        name.and_then(|&name| module.metadata.string(name)) == Some(b"eh-asynch")
-    };
     personality.is_some_and(|it| ASYNCHRONOUS_PERSONALITIES.contains(&&*it.name))
-        || module.named_nodes(b"llvm.module.flags").iter().any(is_asynchronous_flag)
+        || module.flag(b"eh-asynch").is_some()
 }
 
 /// Whether all that comes between `start` and its block's terminator just ends lifetimes.

@@ -70,7 +70,7 @@ pub(super) fn to_range_test(cfg: &mut CfgEditor<'_>, block: Block) -> Option<()>
             .filter(|case| case.target == targets[0] && case.target != switch.default);
         Some((as_range(&mut Vec::from_iter(cases.map(|case| number(cfg, case).clone())))?, targets))
     })?;
-    let is_hit = build::is_within(cfg, terminator, switch.tested, &range);
+    let is_hit = cfg.before(terminator).is_within(switch.tested, &range);
     replace_by_branch(cfg, block, &switch, is_hit, targets);
     Some(())
 }

@@ -23,7 +23,7 @@ pub(super) fn fill(builder: &mut Builder<'_>, memset: Op, piece: &Piece<'_>) {
         let repeated = repeat_byte(builder, byte, bits);
         convert(builder, repeated, ty)
     };
-    piece.write(builder, memset, value);
+    write(builder, Use { user: memset, index: 0 }, piece, value);
 }
 
 /// Copies a piece to or from the other end of the copy that has its slot at `place`.
@@ -39,15 +39,48 @@ pub(super) fn copy(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>) {
         ends.swap(0, place.index);
         return shorten(builder, copy, piece, ends);
     };
+    let far_end =
+        Access { volatile: scope.is_volatile(builder.body, copy), ..Access::plain(alignment) };
     let access = if place.index == 0 {
-        let load = builder.load(ty, other, Access::plain(alignment));
-        piece.write(builder, copy, builder.body.result(load));
+        let load = builder.load(ty, other, far_end);
+        write(builder, place, piece, builder.body.result(load));
         load
     } else {
-        let value = piece.read(builder, copy, ty);
-        builder.store(value, other, Access::plain(alignment))
+        let value = read(builder, place, piece, ty);
+        builder.store(value, other, far_end)
     };
     scope.annotate_share(builder.body, copy, access, piece.skipped, piece.bytes);
+}
+
+/// The address and the manner of the access to a piece, if the call that has it at `place` is
+/// volatile. What that means depends on the address space, so it is kept.
+fn volatile_access(
+    builder: &mut Builder<'_>,
+    place: Use,
+    piece: &Piece<'_>,
+) -> Option<(Value, Access)> {
+    builder.scope.is_volatile(builder.body, place.user).then(|| {
+        let address =
+            piece.address(builder, builder.body.ty(builder.body.operand(place.user, place.index)));
+        (address, Access { volatile: true, ..Access::plain(piece.alignment()) })
+    })
+}
+
+fn read(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>, ty: Type) -> Value {
+    let Some((address, access)) = volatile_access(builder, place, piece) else {
+        return piece.read(builder, place.user, ty);
+    };
+    let load = builder.load(ty, address, access);
+    piece.annotate(builder, place.user, load);
+    builder.body.result(load)
+}
+
+fn write(builder: &mut Builder<'_>, place: Use, piece: &Piece<'_>, value: Value) {
+    let Some((address, access)) = volatile_access(builder, place, piece) else {
+        return piece.write(builder, place.user, value);
+    };
+    let store = builder.store(value, address, access);
+    piece.annotate(builder, place.user, store);
 }
 
 /// Does what `model` does, for the length of a piece and with other leading operands.
@@ -63,8 +96,8 @@ fn shorten(
     // The other end is never in the same slot, so the two cannot overlap.
     let opcode =
         if builder.body.opcode(model) == Opcode::MemSet { Opcode::MemSet } else { Opcode::MemCpy };
-    let call =
-        builder.intrinsic(opcode, &[leading[0].0, leading[1].0, length, Value::FALSE], Type::VOID);
+    let operands = [leading[0].0, leading[1].0, length, builder.body.operand(model, 3)];
+    let call = builder.intrinsic(opcode, &operands, Type::VOID);
     for (index, (_, alignment)) in leading.into_iter().enumerate() {
         if let Some(alignment) = alignment {
             scope.set_argument_alignment(builder.body, Use { user: call, index }, alignment);

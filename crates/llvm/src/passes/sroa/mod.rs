@@ -12,12 +12,13 @@ mod choices;
 mod partitions;
 mod parts;
 mod rewrite;
+mod scalable;
 mod slices;
 mod storage;
 
 use std::collections::VecDeque;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::SecondaryMap;
 use foldwright_ir::{Body, Detail, Op, Opcode, Type, Use, Value};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ use self::storage::Storage;
 use super::Options;
 use super::mem2reg::{Promoter, drop_hint, entry_slots, is_promotable, slot_behind};
 use crate::Scope;
-use crate::edit::SlotPart;
+use crate::edit::{Builder, SlotPart};
 
 struct Splitter<'a, 'names> {
     scope: Scope<'a>,
@@ -36,10 +37,10 @@ struct Splitter<'a, 'names> {
     work: &'a mut Work<'names>,
     may_add_branches: bool,
     queue: VecDeque<Op>,
-    queued: EntitySet<Op>,
+    queued: SecondaryMap<Op, bool>,
     /// The slots that were found promotable, in order. Some may have been queued again since.
     promotable: Vec<Op>,
-    still_promotable: EntitySet<Op>,
+    still_promotable: SecondaryMap<Op, bool>,
     /// The addresses that phis and selects take, by slot, offset and type.
     shared_addresses: FxHashMap<(Value, u64, Type), Value>,
     /// Dropped when an edge changes.
@@ -54,8 +55,8 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
         work,
         may_add_branches: options.switch("preserve-cfg") != Some(true),
         queue: VecDeque::new(),
-        queued: EntitySet::new(),
-        still_promotable: EntitySet::new(),
+        queued: SecondaryMap::new(),
+        still_promotable: SecondaryMap::new(),
         promotable: Vec::new(),
         shared_addresses: FxHashMap::default(),
         promoter: None,
@@ -63,7 +64,7 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
     while !slots.is_empty() {
         slots.iter().rev().for_each(|&slot| splitter.enqueue(slot));
         while let Some(slot) = splitter.queue.pop_front().filter(|_| !splitter.work.is_spent()) {
-            splitter.queued.remove(slot);
+            splitter.queued[slot] = false;
             splitter.visit(slot);
         }
         slots = splitter.promote();
@@ -72,15 +73,15 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
 
 impl Splitter<'_, '_> {
     fn enqueue(&mut self, slot: Op) {
-        self.still_promotable.remove(slot);
-        if self.queued.insert(slot) {
+        self.still_promotable[slot] = false;
+        if !std::mem::replace(&mut self.queued[slot], true) {
             self.queue.push_back(slot);
         }
     }
 
     fn mark_promotable(&mut self, slot: Op) {
         debug_assert!(is_promotable(self.scope, self.body, slot));
-        self.still_promotable.insert(slot);
+        self.still_promotable[slot] = true;
         self.promotable.push(slot);
     }
 
@@ -93,7 +94,7 @@ impl Splitter<'_, '_> {
 
     /// Promotes what is ready. Returns the slots whose addresses that frees.
     fn promote(&mut self) -> Vec<Op> {
-        self.promotable.retain(|&slot| self.still_promotable.remove(slot));
+        self.promotable.retain(|&slot| std::mem::take(&mut self.still_promotable[slot]));
         if self.promotable.is_empty() {
             return Vec::new();
         }
@@ -123,7 +124,7 @@ impl Splitter<'_, '_> {
 
     fn act_on(&mut self, slot: Op, size: u64, mut survey: Survey) {
         if !survey.obstacles.is_empty() {
-            survey.obstacles.iter().for_each(|&op| self.clear_obstacle(op));
+            survey.obstacles.iter().for_each(|&op| self.clear_obstacle(op, slot));
             return self.enqueue(slot);
         }
         if survey.is_lent {
@@ -141,7 +142,7 @@ impl Splitter<'_, '_> {
     }
 
     /// Rewrites an instruction that hides which bytes are accessed.
-    fn clear_obstacle(&mut self, op: Op) {
+    fn clear_obstacle(&mut self, op: Op, slot: Op) {
         match self.body.opcode(op) {
             _ if !self.body.is_placed(op) => {}
             Opcode::Load | Opcode::Store => {
@@ -150,6 +151,12 @@ impl Splitter<'_, '_> {
                     self.scope.split_access(self.body, op, &leaves);
                     self.work.spend(leaves.len() as u64);
                     self.work.fired("split_aggregate_access");
+                } else if let Detail::Alloca { allocated, .. } = self.body.detail(slot)
+                    && let Some(form) =
+                        ty.and_then(|ty| scalable::fixed_form(self.scope, ty, allocated))
+                {
+                    form.rewrite(&mut Builder::before(self.scope, self.body, op), op);
+                    self.work.fired("access_as_fixed_vector");
                 }
             }
             _ => self.unfold_choice(op),
@@ -180,7 +187,15 @@ impl Splitter<'_, '_> {
         for index in 0..self.body.operands(op).len() {
             self.revisit(self.body.operand(op, index));
         }
+        let part = self
+            .body
+            .operands(op)
+            .first()
+            .and_then(|&it| self.body.defined_by(it, Opcode::ExtractValue));
         self.body.erase(op);
+        if let Some(part) = part.filter(|&it| self.body.is_unused(it)) {
+            self.scope.erase_salvaging(self.body, part);
+        }
     }
 
     /// For a slot that must stay because callees read it, forwards stores to loads of the same bytes.

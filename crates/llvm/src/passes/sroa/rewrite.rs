@@ -334,7 +334,7 @@ impl Piece<'_> {
         (pointer, ty, Access::plain(self.alignment()))
     }
 
-    fn annotate(&self, builder: &mut Builder<'_>, model: Op, access: Op) {
+    pub fn annotate(&self, builder: &mut Builder<'_>, model: Op, access: Op) {
         if !self.part.storage.is_value {
             builder.scope.annotate_share(builder.body, model, access, self.skipped, self.bytes);
         }

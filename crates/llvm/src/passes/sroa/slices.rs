@@ -6,7 +6,7 @@ use foldwright_ir::{Body, Op, Opcode, Type, Use, Value};
 use foldwright_rewrite::Work;
 use rustc_hash::FxHashMap;
 
-use super::choices;
+use super::{choices, scalable};
 use crate::Scope;
 use crate::passes::mem2reg::is_hint;
 
@@ -50,7 +50,8 @@ struct Surveyor<'a> {
 }
 
 impl Survey {
-    /// The uses of an `alloca` of `size` bytes, unless one may touch bytes that cannot be told.
+    /// The uses of an `alloca` of `size` bytes. If one may touch bytes that cannot be told, this
+    /// gives only the loads and stores of aggregates, which are split all the same.
     pub fn of(
         scope: Scope<'_>,
         body: &Body,
@@ -75,7 +76,15 @@ impl Survey {
                 is_understood = surveyor.visit(each, offset).is_some() && is_understood;
             }
         }
-        is_understood.then(|| surveyor.survey.sorted(body))
+        let mut survey = surveyor.survey;
+        if !is_understood {
+            let is_aggregate =
+                |op| scope.accessed(body, op).is_some_and(|(_, ty)| scope.context.is_aggregate(ty));
+            survey.obstacles.retain(|&op| is_aggregate(op));
+            survey.obstacles.first()?;
+            survey = Self { obstacles: survey.obstacles, ..Self::default() };
+        }
+        Some(survey.sorted(body))
     }
 
     fn sorted(mut self, body: &Body) -> Self {
@@ -157,12 +166,14 @@ impl Surveyor<'_> {
     fn visit_access(&mut self, place: Use, offset: i64) -> Option<()> {
         let (scope, body, user) = (self.scope, self.body, place.user);
         let (_, ty) = scope.accessed(body, user)?;
-        let bytes = scope.module.store_size(ty)?;
         let is_plain = body.access(user)?.is_plain();
-        if is_plain && scope.leaves_of(ty).is_some() {
+        if is_plain
+            && (scope.leaves_of(ty).is_some() || scalable::fixed_form(scope, ty, ty).is_some())
+        {
             self.survey.obstacles.push(user);
             return Some(());
         }
+        let bytes = scope.module.store_size(ty)?;
         // A load that only starts within the slot is kept, as front ends widen loads that way.
         let slice = self.slice(place, offset, bytes, is_plain && is_whole_bytes(ty));
         match slice.filter(|it| body.opcode(user) == Opcode::Load || it.end - it.begin == bytes) {
@@ -176,8 +187,8 @@ impl Surveyor<'_> {
         let (scope, body, user) = (self.scope, self.body, place.user);
         let length = scope.context.as_int(body.operand(user, 2)).and_then(|it| it.to_u64());
         let is_plain = !scope.is_volatile(body, user);
-        let is_splittable = is_plain && length.is_some();
-        let Some(mut slice) = self.slice(place, offset, length.unwrap_or(u64::MAX), is_splittable)
+        let Some(mut slice) =
+            self.slice(place, offset, length.unwrap_or(u64::MAX), length.is_some())
         else {
             self.survey.pointless.push(user);
             return Some(());

@@ -150,7 +150,10 @@ impl Chooser<'_> {
     }
 
     fn is_free_bulk(&self, slice: &Slice) -> bool {
-        slice.is_splittable && self.body.access(slice.place.user).is_none()
+        let user = slice.place.user;
+        slice.is_splittable
+            && self.body.access(user).is_none()
+            && !self.scope.is_volatile(self.body, user)
     }
 
     fn covers(&self, slice: &Slice) -> bool {

@@ -1,10 +1,11 @@
 //! Does an operation on each input of a phi, where on all but one it comes to nothing.
 
-use foldwright_ir::{Block, Body, Op, Opcode, Position, Value};
+use foldwright_ir::{Block, Body, Op, Opcode, Position, Type, Value};
 use foldwright_rewrite::{Change, Comparison, Editor};
 use smallvec::SmallVec;
 
-use super::{MOST_ENTRIES, dominators, phi_like};
+use super::recurrences::is_identity;
+use super::{MOST_ENTRIES, MOST_USES, dominators, phi_like};
 use crate::Scope;
 use crate::edit::cfg::{Branch, jump_target};
 
@@ -25,7 +26,8 @@ pub fn operation_into_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op)
     let (body, tree) = (&*editor.body, dominators(editor));
     let join = body.block_of(phi);
     let mut values: SmallVec<[Value; 4]> = SmallVec::new();
-    let mut left_over: Option<(usize, Block, Operands)> = None;
+    let mut copies: SmallVec<[(usize, Block, Operands); 1]> = SmallVec::new();
+    let mut has_dear_copy = false;
     for (index, (input, source)) in body.pairs(phi).enumerate() {
         let on_edge = |&operand: &Value| match body.defined_by(operand, Opcode::Phi) {
             Some(other) if other == phi => Some(input),
@@ -35,21 +37,23 @@ pub fn operation_into_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op)
         let operands: Operands = body.operands(op).iter().map(on_edge).collect::<Option<_>>()?;
         let known = value_on_edge(scope, editor, op, &operands, [source, join]);
         values.push(known.unwrap_or(input));
-        if known.is_none() && left_over.replace((index, source, operands)).is_some() {
-            return None;
+        if known.is_none() {
+            // Only ever moving to an earlier block, an operation cannot go round a loop for ever.
+            let is_earlier = tree.subtree(source)?.start < tree.subtree(join)?.start;
+            let is_second_dear =
+                !absorbs_test(body, op, input) && std::mem::replace(&mut has_dear_copy, true);
+            (is_earlier && jump_target(body, source).is_some() && !is_second_dear).then_some(())?;
+            copies.push((index, source, operands));
         }
     }
-    if let Some((index, source, operands)) = left_over {
-        // Only ever moving to an earlier block, an operation cannot go round a loop for ever.
-        let is_earlier = tree.subtree(source)?.start < tree.subtree(join)?.start;
-        let frees_phi = body.has_one_use(body.result(phi));
-        if !is_earlier
-            || !frees_phi
-            || jump_target(body, source).is_none()
-            || !scope.is_speculatable(body, op)
-        {
-            return None;
-        }
+    let may_copy = || {
+        body.has_one_use(body.result(phi))
+            && (scope.is_speculatable(body, op) || is_sure_to_run(scope, body, op, join))
+    };
+    if !copies.is_empty() && !may_copy() {
+        return None;
+    }
+    for (index, source, operands) in copies {
         let copy = editor.body.create_like(op, &operands);
         editor.body.place(copy, Position::Before(editor.body.terminator(source)));
         scope.drop_undefined_behaviour_annotations(editor.body, copy);
@@ -57,6 +61,23 @@ pub fn operation_into_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op)
     }
     let ty = editor.body.result_type(op);
     Some(Change::Replace(phi_like(editor.body, phi, &values, ty)))
+}
+
+/// Whether `op` compares with a constant, and so takes the place of `input` if it is moved there.
+pub(super) fn absorbs_test(body: &Body, op: Op, input: Value) -> bool {
+    let source = body.defining_op(input).filter(|_| body.has_one_use(input));
+    body.opcode(op) == Opcode::ICmp
+        && body.operand(op, 1).is_constant()
+        && source.is_some_and(|source| match body.opcode(source) {
+            Opcode::ZExt => body.ty(body.operand(source, 0)) == Type::I1,
+            opcode => matches!(opcode, Opcode::UCmp | Opcode::SCmp),
+        })
+}
+
+/// Whether `op` runs whenever `block` is entered.
+fn is_sure_to_run(scope: Scope<'_>, body: &Body, op: Op, block: Block) -> bool {
+    let ends_the_run = |&earlier: &Op| earlier == op || !scope.falls_through(body, earlier);
+    body.block_ops(block).take(MOST_USES).find(ends_the_run) == Some(op)
 }
 
 /// The phi among the operands of `op` into which it is worth folding.
@@ -112,14 +133,7 @@ fn value_on_edge(
 ) -> Option<Value> {
     let (body, opcode) = (&*editor.body, editor.body.opcode(op));
     let inputs = &operands[..body.inputs(op).len()];
-    let is_neutral = |value| {
-        scope.splat_int(value).is_some_and(|number| match opcode {
-            Opcode::Add | Opcode::Or | Opcode::Xor => number.is_zero(),
-            Opcode::And => number.is_all_ones(),
-            Opcode::Mul => number.is_one(),
-            _ => false,
-        })
-    };
+    let is_neutral = |value| is_identity(scope, opcode, value);
     scope.fold_with(body, op, inputs).or_else(|| match (opcode, inputs) {
         (Opcode::Select, &[Value::TRUE, arm, _] | &[Value::FALSE, _, arm]) => Some(arm),
         (Opcode::Select, &[condition, arm, _]) if scope.context.is_undef_or_poison(condition) => {

@@ -4,6 +4,7 @@ pub mod branches;
 pub mod dead_code;
 pub mod into_phi;
 pub mod phis;
+pub mod recurrences;
 pub mod sink;
 pub mod switches;
 pub mod through_phi;

@@ -1,6 +1,6 @@
 //! Phis that need not be, and those that say the same as a branch's condition.
 
-use foldwright_ir::{Block, Body, DomTree, NewOp, Op, Opcode, Position, Type, Value};
+use foldwright_ir::{Block, Body, DomTree, Flags, NewOp, Op, Opcode, Position, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::{SmallVec, smallvec};
 
@@ -84,7 +84,14 @@ pub fn phi_tested_for_zero(
             && scope.context.is_zero(body.operand(user, 1))
     };
     let is_small = body.use_count(value) <= 2 && body.operands(phi).len() <= MOST_ENTRIES;
-    if !body.ty(value).is_int() || !is_small || !body.users(value).all(tests_for_zero) {
+    let passes_on = |user| {
+        body.opcode(user) == Opcode::Or
+            && body.sole_user(body.result(user)).is_some_and(tests_for_zero)
+    };
+    if !body.ty(value).is_int()
+        || !is_small
+        || !body.users(value).all(|it| tests_for_zero(it) || passes_on(it))
+    {
         return None;
     }
     let is_non_zero = |&(_, (input, source)): &(usize, (Value, Block))| {
@@ -99,6 +106,14 @@ pub fn phi_tested_for_zero(
     let stand_in = stand_in.unwrap_or_else(|| scope.context.int_of(body.ty(value), 1));
     positions.into_iter().for_each(|position| editor.body.set_operand(phi, position, stand_in));
     editor.body.kill_records(value);
+    for user in editor.body.users(value).collect::<SmallVec<[Op; 2]>>() {
+        editor.body.set_flags(user, Flags::empty());
+        if editor.body.opcode(user) == Opcode::Or {
+            let joined = editor.body.result(user);
+            editor.body.kill_records(joined);
+            editor.body.set_flags(editor.body.sole_user(joined)?, Flags::empty());
+        }
+    }
     Some(Change::Updated)
 }
 

@@ -4,6 +4,7 @@ use foldwright_ir::{Access, Body, Detail, NewOp, Op, Opcode, Position, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
+use super::into_phi::absorbs_test;
 use super::sink::is_unwritten_after;
 use super::{MOST_USES, phi_like, top_of};
 use crate::Scope;
@@ -41,6 +42,10 @@ pub fn common_operation(scope: Scope<'_>, editor: &mut Editor<'_, '_>, phi: Op) 
         Opcode::InsertValue => true,
         // More phis than before would keep more values in registers.
         _ if varying.len() > 1 => false,
+        // This would undo the fold of an operation into a phi.
+        Opcode::ICmp if sources.iter().any(|&op| absorbs_test(body, op, body.operand(op, 0))) => {
+            false
+        }
         Opcode::Load => sources.iter().zip(body.op_blocks(phi)).all(|(&load, &source)| {
             body.block_of(load) == source && can_delay_load(scope, body, load)
         }),

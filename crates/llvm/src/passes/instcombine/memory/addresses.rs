@@ -38,7 +38,7 @@ impl Stride {
         Self::of(scope, body, body.result(op))
     }
 
-    fn constant_bytes(self, scope: Scope<'_>) -> Option<&Int> {
+    pub fn constant_bytes(self, scope: Scope<'_>) -> Option<&Int> {
         scope.context.as_int(self.index).filter(|_| self.bytes == 1)
     }
 
@@ -64,14 +64,14 @@ impl Stride {
     }
 
     /// Makes the visited instruction into this step.
-    fn rewrite(self, editor: &mut Editor<'_, '_>) -> Change {
+    pub fn rewrite(self, editor: &mut Editor<'_, '_>) -> Change {
         editor.body.set_operands(editor.at, &[self.base, self.index]);
         editor.body.set_detail(editor.at, Detail::Gep(self.element));
         editor.body.set_flags(editor.at, self.flags);
         Change::Updated
     }
 
-    fn in_bytes(base: Value, index: Value, flags: Flags) -> Self {
+    pub fn in_bytes(base: Value, index: Value, flags: Flags) -> Self {
         Self { base, index, element: Type::I8, bytes: 1, flags }
     }
 }
@@ -199,6 +199,9 @@ pub(super) fn merge_constant_offsets(
         }
         pointer = stride.base;
     };
+    if !between.is_empty() && body.use_count(pointer) > 1 {
+        return None;
+    }
     // Steps that all go forward pass no new extreme when they change places.
     let may_keep_flags = between.is_empty() || flags.contains(Flags::NUW);
     let flags = if may_keep_flags { flags.of_merged_steps() } else { Flags::empty() };
@@ -239,12 +242,53 @@ pub(super) fn scale_into_index(
     if let Some(bytes) = scope.exact_dividend(body, stride.index, stride.bytes) {
         return Some(Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor));
     }
+    if let Some((opcode, amount)) = lesser_division(scope, body, source, stride.bytes) {
+        let operands =
+            [body.operand(source, 0), scope.context.int_of(body.ty(stride.index), amount)];
+        let bytes = editor.binary(opcode, Flags::EXACT, operands[0], operands[1]);
+        return Some(Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor));
+    }
     let is_scaled = matches!(body.opcode(source), Opcode::Mul | Opcode::Shl)
         && scope.context.as_int(body.operand(source, 1)).is_some();
     (is_scaled && body.has_one_use(stride.index)).then(|| {
         let bytes = stride.offset(scope, editor);
         Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor)
     })
+}
+
+/// What gives `factor` times as much as an exact division or shift that has one use.
+fn lesser_division(scope: Scope<'_>, body: &Body, op: Op, factor: u64) -> Option<(Opcode, i64)> {
+    (body.flags(op).contains(Flags::EXACT) && body.has_one_use(body.result(op))).then_some(())?;
+    let (amount, factor) =
+        (scope.context.as_int(body.operand(op, 1))?.to_i64()?, i64::try_from(factor).ok()?);
+    let rest = match body.opcode(op).is_shift() {
+        true => (factor.count_ones() == 1).then(|| amount.saturating_sub(factor.ilog2().into()))?,
+        false => (amount % factor == 0).then_some(amount / factor)?,
+    };
+    (rest > 0).then_some((body.opcode(op), rest))
+}
+
+/// `gep(<vscale x 4 x i32>, p, x, ...) --> gep(<vscale x 4 x i32>, gep(i8, p, x * vscale * 16), 0, ...)`
+pub(super) fn scalable_step_in_bytes(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let gep = scope.as_gep(body, body.result(op)).filter(|_| body.result_type(op).is_pointer())?;
+    let layout = scope.module.layout_of(gep.indexed).filter(|layout| layout.scalable)?;
+    let ty = scope.module.index_type(body.result_type(op));
+    let index =
+        *gep.indices.first().filter(|&&it| body.ty(it) == ty && !scope.context.is_zero(it))?;
+    let step = Stride::in_bytes(gep.base, index, gep.flags);
+    let vscale = builder(scope, editor).named_intrinsic(Opcode::Call, "llvm.vscale", &[], ty);
+    let least_size = scope.context.int_of(ty, layout.alloc_size() as i64);
+    let size = editor.binary(Opcode::Mul, Flags::NUW, editor.body.result(vscale), least_size);
+    let index = editor.binary(Opcode::Mul, step.wrap_flags(), index, size);
+    let base = Stride { index, ..step }.build(scope, editor);
+    editor.body.set_operand(op, 0, base);
+    editor.body.set_operand(op, 1, scope.context.zero(ty));
+    Some(Change::Updated)
 }
 
 /// `gep(T, p, x + y) --> gep(T, gep(T, p, x), y)`, also for `sext(x +nsw C)`
@@ -273,6 +317,12 @@ pub(super) fn step_per_summand(
     let flags = if goes_forward { stride.flags } else { Flags::empty() };
     let ty = body.ty(stride.index);
     let [first, second] = summands.map(|it| builder(scope, editor).cast(Opcode::SExt, it, ty));
+    // A constant goes next to the one that the base has, with which it then merges.
+    let meets_constant = second.is_constant()
+        && editor.body.use_count(stride.base) <= 1
+        && Stride::of(scope, editor.body, stride.base)
+            .is_some_and(|it| it.constant_bytes(scope).is_some());
+    let [first, second] = if meets_constant { [second, first] } else { [first, second] };
     let base = Stride { index: first, flags, ..stride }.build(scope, editor);
     Some(Stride { base, index: second, flags, ..stride }.rewrite(editor))
 }

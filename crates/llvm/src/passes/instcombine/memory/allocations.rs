@@ -1,34 +1,35 @@
 //! Stack slots and allocations whose memory is not needed.
 
-use foldwright_ir::{Body, Detail, Op, Opcode, Type, Use, Value};
+use foldwright_ir::{Body, CallSite, Detail, NewOp, Op, Opcode, Type, Use, Value};
 use foldwright_num::IntPredicate;
 use foldwright_rewrite::{Change, Editor};
 
+use super::arguments::MOST_ARGUMENTS;
+use super::builder;
 use super::loads::MOST_SCANNED;
 use crate::Scope;
-use crate::analysis::Family;
-use crate::module::AttributeKind;
+use crate::analysis::{Family, Filling};
+use crate::module::{AttributeKind, MemoryEffects};
 
 /// What one use does with the address of an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Derives,
-    /// A lifetime marker, or the call that frees it.
+    /// A marker of its lifetime or of its being invariant, or the call that frees it.
     Bounds,
+    /// Has no effect but to write the object.
     Writes,
     Reads,
     /// Passes it to a call that may only read through it.
     Lends,
-    /// Compares it with null.
+    /// Passes it to a call that may do anything with the memory, but keeps no copy of the address.
+    Entrusts,
+    /// Compares it for equality.
     Tests,
 }
 
-fn role_of(
-    scope: Scope<'_>,
-    body: &Body,
-    Use { user, index }: Use,
-    family: Option<Family<'_>>,
-) -> Option<Role> {
+fn role_of(scope: Scope<'_>, body: &Body, place: Use, family: Option<Family<'_>>) -> Option<Role> {
+    let Use { user, index } = place;
     let is_plain =
         || !scope.is_volatile(body, user) && body.access(user).is_none_or(|it| it.is_unordered());
     Some(match (body.opcode(user), index) {
@@ -44,26 +45,53 @@ fn role_of(
             Role::Writes
         }
         (Opcode::Load, _) | (Opcode::MemCpy | Opcode::MemMove, 1) if is_plain() => Role::Reads,
-        (Opcode::ICmp, 0) => {
-            let (pointer, other) = (body.operand(user, 0), body.operand(user, 1));
-            let is_null_test =
-                scope.context.is_zero(other) && body.int_predicate(user)?.is_equality();
-            let is_start = body.defining_op(pointer).is_some_and(|it| body.call_site(it).is_some());
-            (is_null_test && is_start && !scope.is_null_valid(body.ty(other).address_space()?))
-                .then_some(Role::Tests)?
+        (Opcode::ICmp, _) if body.int_predicate(user)?.is_equality() => {
+            let is_null = body.operands(user).iter().any(|&it| scope.context.is_zero(it));
+            let space = body.ty(body.operand(user, 0)).address_space()?;
+            (!is_null || !scope.is_null_valid(space)).then_some(Role::Tests)?
         }
-        (Opcode::Call, _)
-            if family.is_some_and(|it| {
-                scope.deallocation(body, user) == Some((it, body.operand(user, index)))
-            }) =>
-        {
-            Role::Bounds
-        }
-        (Opcode::Call | Opcode::Invoke, _) => (scope.is_borrowed_argument(body, user, index)
-            && !scope.may_write_argument(body, user, index))
-        .then_some(Role::Lends)?,
+        (Opcode::Call | Opcode::Invoke, _) => role_in_call(scope, body, place, family)?,
         _ => return None,
     })
+}
+
+fn role_in_call(
+    scope: Scope<'_>,
+    body: &Body,
+    Use { user, index }: Use,
+    family: Option<Family<'_>>,
+) -> Option<Role> {
+    let calls = |name| scope.module.calls_intrinsic(body, user, name);
+    let frees =
+        |family| scope.deallocation(body, user) == Some((family, body.operand(user, index)));
+    if body.opcode(user) == Opcode::Call {
+        if family.is_some_and(frees) || calls("llvm.invariant.start") || calls("llvm.invariant.end")
+        {
+            return Some(Role::Bounds);
+        } else if only_writes_argument(scope, body, user, index) {
+            return Some(Role::Writes);
+        }
+    }
+    let role =
+        if scope.may_write_argument(body, user, index) { Role::Entrusts } else { Role::Lends };
+    scope.is_borrowed_argument(body, user, index).then_some(role)
+}
+
+/// Whether all that a call does is to write through its argument `index`.
+fn only_writes_argument(scope: Scope<'_>, body: &Body, call: Op, index: usize) -> bool {
+    let arguments = scope.module.arguments(body, call);
+    let is_written = |other: usize| {
+        scope.context.scalar(body.ty(arguments[other])).is_pointer()
+            && scope.may_write_argument(body, call, other)
+    };
+    body.is_unused(call)
+        && MemoryEffects::ARGUMENT.contains(scope.memory_effects(body, call) & MemoryEffects::WRITE)
+        && scope.falls_through(body, call)
+        && !scope.module.callee(body, call).is_some_and(|callee| callee.is_intrinsic())
+        && (index + 1..=MOST_ARGUMENTS).contains(&arguments.len())
+        && is_written(index)
+        && (0..arguments.len())
+            .all(|other| arguments[other] == arguments[index] || !is_written(other))
 }
 
 /// Every use of an object's address, each after the one that derives its operand, if `accept`
@@ -91,6 +119,36 @@ fn uses_of(
     }
 }
 
+/// The comparisons among `uses` of which only one side is in the object.
+fn tests_with_others(uses: &[(Op, Role)]) -> Vec<Op> {
+    let mut tests: Vec<Op> = uses.iter().filter(|it| it.1 == Role::Tests).map(|it| it.0).collect();
+    tests.sort_unstable_by_key(|test| test.as_u32());
+    tests
+        .chunk_by(|one, other| one == other)
+        .filter(|sides| sides.len() == 1)
+        .map(|sides| sides[0])
+        .collect()
+}
+
+fn settle_as_unequal(body: &mut Body, test: Op) {
+    body.replace(test, Value::from(body.int_predicate(test) == Some(IntPredicate::Ne)));
+}
+
+/// `p = alloca; p == q --> false`, for every such test at once. Where nothing else can learn the
+/// address, the slot may be taken to lie where no other pointer points.
+pub(super) fn compare_private_slot(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    alloca: Op,
+) -> Option<Change> {
+    let uses = uses_of(scope, editor.body, editor.body.result(alloca), None, |user, role| {
+        // A call that could keep the address is harmless only if nothing reads what it writes.
+        role != Role::Writes || editor.body.opcode(user) != Opcode::Call
+    })?;
+    tests_with_others(&uses).into_iter().for_each(|test| settle_as_unequal(editor.body, test));
+    Some(Change::Updated)
+}
+
 /// An object that is never read, or never written, goes with all that is done to it.
 pub(super) fn erase_unread_object(
     scope: Scope<'_>,
@@ -98,23 +156,37 @@ pub(super) fn erase_unread_object(
     op: Op,
 ) -> Option<Change> {
     let body = &mut *editor.body;
-    let (family, is_zeroed) = match body.opcode(op) {
-        Opcode::Alloca => (None, false),
-        _ => scope.allocation(body, op).map(|(family, is_zeroed)| (Some(family), is_zeroed))?,
+    let (family, filling) = match body.opcode(op) {
+        Opcode::Alloca => (None, Filling::Uninitialized),
+        _ => scope.allocation(body, op).map(|(family, filling)| (Some(family), filling))?,
     };
     let (object, mut accesses) = (body.result(op), None);
     let uses = uses_of(scope, body, object, family, |user, role| match role {
-        Role::Reads if is_zeroed && body.opcode(user) != Opcode::Load => false,
+        Role::Reads if filling == Filling::Unknown => false,
+        Role::Reads if filling == Filling::Zeros && body.opcode(user) != Opcode::Load => false,
         Role::Reads | Role::Writes => *accesses.get_or_insert(role) == role,
-        _ => role != Role::Lends,
+        _ => role != Role::Lends && role != Role::Entrusts,
     })?;
+    let tests = tests_with_others(&uses);
+    let may_be_refused = || {
+        scope.argument_with(body, op, AttributeKind::AllocAlign).is_some()
+            && scope.allocation_alignment(body, op).is_none()
+    };
+    if tests.len() != uses.iter().filter(|it| it.1 == Role::Tests).count()
+        || !tests.is_empty() && may_be_refused()
+    {
+        return None;
+    }
+    tests.into_iter().for_each(|test| settle_as_unequal(body, test));
     let declarations = scope.take_declarations(body, object);
     for &(user, role) in uses.iter().rev() {
-        if let Some(result) = body.first_result(user).filter(|_| role != Role::Derives) {
-            let value = match role {
-                Role::Tests => Value::from(body.int_predicate(user) == Some(IntPredicate::Ne)),
-                _ if is_zeroed => scope.context.zero(body.ty(result)),
-                _ => scope.context.undef(body.ty(result)),
+        if !body.is_placed(user) {
+            continue;
+        } else if let Some(result) = body.first_result(user).filter(|_| role != Role::Derives) {
+            let value = match (role, filling) {
+                (Role::Reads, Filling::Zeros) => scope.context.zero(body.ty(result)),
+                (Role::Reads, _) => scope.context.undef(body.ty(result)),
+                _ => scope.context.poison(body.ty(result)),
             };
             body.replace_all_uses(result, value);
         } else if body.opcode(user) == Opcode::Store && body.operand(user, 1) == object {
@@ -124,7 +196,21 @@ pub(super) fn erase_unread_object(
         }
         body.erase(user);
     }
+    if body.opcode(op) == Opcode::Invoke {
+        invoke_nothing(scope, editor, op);
+    }
     Some(editor.erase(op))
+}
+
+/// Builds an `invoke` that only keeps the edges of `old`.
+fn invoke_nothing(scope: Scope<'_>, editor: &mut Editor<'_, '_>, old: Op) {
+    let signature = scope.context.function_type(Type::VOID, &[]);
+    let (callee, targets) = (
+        [scope.module.declare_intrinsic("llvm.donothing", signature)],
+        editor.body.op_blocks(old).to_vec(),
+    );
+    let new = NewOp::new(Opcode::Invoke, &callee).detail(Detail::Call(CallSite::plain(signature)));
+    builder(scope, editor).op(new.blocks(&targets), Type::VOID);
 }
 
 /// `alloca T, i64 4 --> alloca [4 x T]`, and a varying count gets the index width
@@ -155,17 +241,17 @@ pub(super) fn count_in_slot_type(
     Some(Change::Updated)
 }
 
+/// Whether `pointer` points into a constant, whose contents need not be known.
+pub(super) fn is_constant_memory(scope: Scope<'_>, body: &Body, pointer: Value) -> bool {
+    let global = scope.module.global_at(scope.underlying_object(body, pointer));
+    global.and_then(|it| it.as_variable()).is_some_and(|it| it.is_constant)
+}
+
 /// Whether the memory at `pointer` stays as it is while the function runs.
 pub(super) fn is_read_only(scope: Scope<'_>, body: &Body, pointer: Value) -> bool {
-    let object = scope.underlying_object(body, pointer);
-    let is_constant = scope
-        .module
-        .global_at(object)
-        .and_then(|it| it.as_variable())
-        .is_some_and(|it| it.is_constant);
-    is_constant
+    is_constant_memory(scope, body, pointer)
         || scope
-            .parameter_attributes(body, object)
+            .parameter_attributes(body, scope.underlying_object(body, pointer))
             .is_some_and(|it| it.has(AttributeKind::NoAlias) && it.has(AttributeKind::ReadOnly))
 }
 
@@ -182,7 +268,8 @@ pub(super) fn use_copied_constant(
             matches!(body.opcode(user), Opcode::MemCpy | Opcode::MemMove)
                 && copy.replace(user).is_none()
         }
-        _ => true,
+        Role::Bounds => body.opcode(user) != Opcode::Call,
+        _ => role != Role::Entrusts && role != Role::Tests,
     })?;
     let [target, source] = body.leading_operands(copy?);
     let is_stand_in = target == slot

@@ -5,7 +5,6 @@ use foldwright_rewrite::{Change, Editor};
 
 use super::addresses::Stride;
 use super::builder;
-use super::loads::points_nowhere;
 use crate::Scope;
 
 /// Builds a select like `model` between two other values.
@@ -60,21 +59,4 @@ pub(super) fn step_from_each_constant(
     };
     let arms = [moved(1)?, moved(2)?];
     Some(Change::Replace(choose(scope, editor, select, arms)))
-}
-
-/// `load(select(c, p, null)) --> load p`, and the like for a store
-pub(super) fn access_only_valid_choice(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let body = &mut *editor.body;
-    let place = body.operands(op).len() - 1;
-    let select = body.defined_by(body.operand(op, place), Opcode::Select)?;
-    let [_, arms @ ..] = body.leading_operands::<3>(select);
-    let side = arms.iter().position(|&arm| points_nowhere(scope, body, arm))?;
-    (!scope.is_volatile(body, op)).then(|| {
-        body.set_operand(op, place, arms[1 - side]);
-        Change::Updated
-    })
 }

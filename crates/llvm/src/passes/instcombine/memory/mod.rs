@@ -3,20 +3,24 @@
 mod addresses;
 mod aggregates;
 mod allocations;
+mod arguments;
+mod atomics;
 mod bulk;
-mod calls;
 mod choices;
+mod intrinsics;
 mod library;
 mod loads;
-mod output;
+mod masked;
+mod masks;
+mod non_null;
 mod pointers;
 mod stores;
-mod strings;
 mod tables;
 
 use foldwright_ir::Opcode;
 use foldwright_rewrite::Editor;
 
+pub(super) use self::intrinsics::erase_unused_scopes;
 use super::Combine;
 use crate::Scope;
 use crate::edit::Builder;
@@ -27,6 +31,7 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(addresses::canonical_constants, if |_| true),
     fold!(addresses::offset_in_bytes, Gep),
     fold!(addresses::index_at_index_width, Gep),
+    fold!(addresses::scalable_step_in_bytes, Gep),
     fold!(addresses::one_index_per_step, Gep),
     fold!(addresses::merge_constant_offsets, Gep),
     fold!(addresses::merge_indices, Gep),
@@ -35,14 +40,22 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(addresses::infer_address_flags, Gep),
     fold!(choices::step_from_each_constant, Gep),
     fold!(choices::step_after_select, Select),
-    fold!(choices::access_only_valid_choice, Load | Store),
-    fold!(tables::test_table_index, ICmp),
+    fold!(masked::select_as_masked_lanes, Select),
+    fold!(non_null::choose_non_null, Load | Store | Call | Invoke | Ret),
+    fold!(non_null::null_test_after_use, ICmp),
+    fold!(pointers::use_same_address, ICmp | PtrToInt),
+    fold!(tables::test_table_index, ICmp | FCmp),
     fold!(pointers::compare_offsets, ICmp),
     fold!(pointers::compare_bases, ICmp),
     fold!(pointers::compare_before_pointer_cast, ICmp),
     fold!(pointers::subtract_offsets, Sub),
     fold!(pointers::cast_at_pointer_width, PtrToInt | IntToPtr),
     fold!(pointers::address_of_numeric_base, PtrToInt),
+    fold!(masks::address_of_masked, PtrToInt),
+    fold!(pointers::merge_space_casts, AddrSpaceCast),
+    fold!(atomics::canonical_update, AtomicRmw),
+    fold!(atomics::erase_covered_fence, Fence),
+    fold!(atomics::erase_load_of_constant, Load),
     fold!(loads::load_known_contents, Load),
     fold!(loads::load_from_nowhere, Load),
     fold!(loads::load_as_cast_type, Load),
@@ -56,21 +69,24 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(aggregates::load_only_part, ExtractValue),
     fold!(aggregates::skip_overwritten_part, InsertValue),
     fold!(aggregates::join_whole_aggregates, InsertValue),
-    fold!(allocations::erase_unread_object, Alloca | Call),
+    fold!(allocations::erase_unread_object, Alloca | Call | Invoke),
+    fold!(allocations::compare_private_slot, Alloca),
     fold!(allocations::count_in_slot_type, Alloca),
     fold!(allocations::use_copied_constant, Alloca),
-    fold!(bulk::erase_needless_bulk, MemCpy | MemMove | MemSet),
-    fold!(bulk::raise_bulk_alignment, MemCpy | MemMove | MemSet),
-    fold!(bulk::bulk_as_one_access, MemCpy | MemMove | MemSet),
-    fold!(bulk::move_from_constant, MemCpy | MemMove | MemSet),
+    fold!(bulk::erase_needless_bulk, MemCpy | MemMove | MemSet | Call),
+    fold!(bulk::bulk_at_null, MemCpy | MemMove | MemSet),
+    fold!(bulk::raise_bulk_alignment, MemCpy | MemMove | MemSet | Call),
+    fold!(bulk::bulk_as_one_access, MemCpy | MemMove | MemSet | Call),
+    fold!(bulk::move_from_constant, MemMove | Call),
     fold!(bulk::annotate_bulk, MemCpy | MemMove | MemSet),
     fold!(allocations::erase_empty_lifetime, LifetimeEnd),
     fold!(library::library_call, Call),
     fold!(library::math_as_intrinsic, Call),
-    fold!(calls::annotate_allocation, Call | Invoke),
-    fold!(calls::known_object_size, Call),
+    fold!(arguments::annotate_allocation, Call | Invoke),
+    fold!(arguments::use_returned_argument, Call | Invoke),
+    fold!(intrinsics::memory_intrinsic, Call),
     fold!(
-        calls::annotate_arguments,
+        arguments::annotate_arguments,
         MemCpy | MemMove | MemSet | LifetimeStart | LifetimeEnd | Call | Invoke
     ),
 ];

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::addresses::Stride;
 use super::builder;
+use super::intrinsics::behind_group_barrier;
 use crate::Scope;
 
 /// How many steps from a common base each of two pointers may be.
@@ -51,12 +52,32 @@ fn flags_of(path: &Path) -> Flags {
     if path.len() > 1 { shared.of_merged_steps() } else { shared }
 }
 
+/// Builds the bytes that the step to `address` adds. If the address stays in use, it is given that
+/// offset too, so that the scaling is not done twice.
+fn shared_offset(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    address: Value,
+    step: Stride,
+) -> Value {
+    let is_shared =
+        editor.body.use_count(address) > 1 && step.bytes != 1 && !step.index.is_constant();
+    let Some(gep) = editor.body.defining_op(address).filter(|_| is_shared) else {
+        return step.offset(scope, editor);
+    };
+    let visited = std::mem::replace(&mut editor.at, gep);
+    let offset = step.offset(scope, editor);
+    Stride::in_bytes(step.base, offset, step.flags).rewrite(editor);
+    editor.at = visited;
+    offset
+}
+
 /// Builds the bytes that a path adds to a pointer like `model`.
 fn offset_of(scope: Scope<'_>, editor: &mut Editor<'_, '_>, path: &Path, model: Value) -> Value {
     let (ty, flags) = (scope.module.index_type(editor.body.ty(model)), flags_of(path));
     let mut sum = None;
-    for &(_, step) in path.iter().rev() {
-        let offset = step.offset(scope, editor);
+    for &(address, step) in path.iter().rev() {
+        let offset = shared_offset(scope, editor, address, step);
         let wraps = Stride { flags, ..step }.wrap_flags();
         let add = |sum| {
             builder(scope, editor).value(NewOp::new(Opcode::Add, &[sum, offset]).flags(wraps), ty)
@@ -84,7 +105,15 @@ pub(super) fn compare_offsets(
         (false, true) => (predicate.signed(), Flags::empty()),
         (false, false) => return None,
     };
-    let offsets = paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
+    let offsets = match (&*paths[0], &*paths[1]) {
+        // Scaling that cannot wrap keeps the order of the indices.
+        (&[(_, left)], &[(_, right)])
+            if left.bytes == right.bytes && left.bytes > 0 && !flags.is_empty() =>
+        {
+            [left.index, right.index]
+        }
+        _ => paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0])),
+    };
     Some(editor.rewrite_as(
         NewOp::new(Opcode::ICmp, &offsets).predicate(Predicate::Int(predicate)).flags(same_sign),
     ))
@@ -97,12 +126,14 @@ pub(super) fn compare_bases(
     op: Op,
 ) -> Option<Change> {
     let (body, [left, right]) = (&*editor.body, editor.body.leading_operands(op));
-    let space = body.ty(left).address_space()?;
-    let (predicate, one) = (body.int_predicate(op)?, Stride::of(scope, body, left)?);
+    let space = scope.context.scalar(body.ty(left)).address_space()?;
+    let predicate = body.int_predicate(op)?;
     let bases = if scope.context.is_zero(right) {
-        let stays_off_null = one.flags.contains(Flags::INBOUNDS) && !scope.is_null_valid(space);
-        (predicate.is_equality() && stays_off_null).then_some([one.base, right])?
+        let gep = scope.as_gep(body, left).filter(|gep| body.ty(gep.base) == body.ty(left))?;
+        let stays_off_null = gep.flags.contains(Flags::INBOUNDS) && !scope.is_null_valid(space);
+        (predicate.is_equality() && stays_off_null).then_some([gep.base, right])?
     } else {
+        let one = Stride::of(scope, body, left)?;
         let other = Stride::of(scope, body, right)
             .filter(|it| (it.index, it.bytes) == (one.index, one.bytes))?;
         let keeps_order = predicate.is_unsigned() && !(one.flags & other.flags).is_empty();
@@ -196,15 +227,67 @@ pub(super) fn address_of_numeric_base(
 ) -> Option<Change> {
     let (body, address) = (&*editor.body, editor.body.operand(op, 0));
     let ty = body.result_type(op);
-    let step = Stride::of(scope, body, address)
-        .filter(|it| body.has_one_use(address) && body.ty(it.index) == ty)?;
-    scope.pointer_sized(body.ty(address)).filter(|&it| it == ty)?;
-    let start = match scope.cast_source(body, step.base, Opcode::IntToPtr) {
-        Some(start) => {
-            Some(start).filter(|&it| body.ty(it) == ty && body.use_count(step.base) <= 1)?
-        }
-        None => scope.context.is_zero(step.base).then(|| scope.context.zero(ty))?,
+    let path = path_to(scope, body, address);
+    let base = path.last().filter(|_| path.iter().all(|it| body.has_one_use(it.0)))?.1.base;
+    (scope.pointer_sized(body.ty(address))? == ty
+        && scope.module.index_type(body.ty(address)) == ty)
+        .then_some(())?;
+    let start = match scope.cast_source(body, base, Opcode::IntToPtr) {
+        Some(start) => Some(start).filter(|&it| body.ty(it) == ty && body.use_count(base) <= 1)?,
+        None => scope.context.is_zero(base).then(|| scope.context.zero(ty))?,
     };
-    let offset = step.offset(scope, editor);
-    Some(Change::Replace(editor.binary(Opcode::Add, step.flags & Flags::NUW, start, offset)))
+    let add = |sum, &(_, step): &(Value, Stride)| {
+        let offset = step.offset(scope, editor);
+        editor.binary(Opcode::Add, step.flags & Flags::NUW, sum, offset)
+    };
+    Some(Change::Replace(path.iter().rev().fold(start, add)))
+}
+
+/// A simpler pointer that has the address of `pointer`, though perhaps not its provenance.
+fn same_address(scope: Scope<'_>, body: &Body, pointer: Value) -> Option<Value> {
+    let ty = body.ty(pointer);
+    let whole = scope.pointer_sized(ty)?;
+    let behind = |number| {
+        scope
+            .cast_source(body, number, Opcode::PtrToInt)
+            .filter(|&it| body.ty(it) == ty && body.ty(number) == whole)
+    };
+    if let Some(number) = scope.cast_source(body, pointer, Opcode::IntToPtr) {
+        return behind(number);
+    }
+    let step = Stride::of(scope, body, pointer).filter(|step| step.bytes == 1)?;
+    let [end, start] = body.leading_operands(body.defined_by(step.index, Opcode::Sub)?);
+    behind(end).filter(|_| behind(start) == Some(step.base))
+}
+
+/// `inttoptr(ptrtoint p) == q --> p == q` and `p + (q - p) == r --> q == r`, where only the address
+/// is read
+pub(super) fn use_same_address(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &mut *editor.body;
+    // Only against null may a comparison look past a barrier, or it could equate two groups.
+    let is_null_test = body.operands(op).get(1).is_some_and(|&it| scope.context.is_zero(it));
+    let (index, simpler) = body.operands(op).iter().enumerate().find_map(|(index, &pointer)| {
+        let has_no_object =
+            !scope.is_null_valid(scope.context.scalar(body.ty(pointer)).address_space()?);
+        let unbarred =
+            || behind_group_barrier(scope, body, pointer).filter(|_| is_null_test && has_no_object);
+        Some((index, same_address(scope, body, pointer).or_else(unbarred)?))
+    })?;
+    body.set_operand(op, index, simpler);
+    Some(Change::Updated)
+}
+
+/// `addrspacecast(addrspacecast p) --> addrspacecast p`
+pub(super) fn merge_space_casts(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let source =
+        scope.cast_source(editor.body, editor.body.operand(op, 0), Opcode::AddrSpaceCast)?;
+    Some(Change::Replace(editor.cast(Opcode::AddrSpaceCast, source, editor.body.result_type(op))))
 }

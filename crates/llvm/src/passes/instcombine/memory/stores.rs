@@ -3,6 +3,7 @@
 use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Position};
 use foldwright_rewrite::{Change, Editor};
 
+use super::allocations::is_constant_memory;
 use super::loads::{MOST_SCANNED, is_same_address, may_retype, points_nowhere};
 use crate::Scope;
 use crate::analysis::Span;
@@ -26,7 +27,10 @@ pub(super) fn erase_needless_store(
         editor.body.set_operand(store, 0, poison);
         return Some(Change::Updated);
     }
-    (scope.context.is_poison(value) || writes_back(scope, body, store)).then(|| editor.erase(store))
+    let changes_nothing = scope.context.is_poison(value)
+        || is_constant_memory(scope, body, pointer)
+        || writes_back(scope, body, store);
+    changes_nothing.then(|| editor.erase(store))
 }
 
 /// Whether a store writes what was loaded from its address, which nothing has changed since.

@@ -10,29 +10,46 @@ use crate::Scope;
 /// A longer table is not read.
 const MOST_ENTRIES: u64 = 256;
 
-/// The index, and the comparison's result for each value that it can have.
-fn outcomes(scope: Scope<'_>, body: &Body, compare: Op) -> Option<(Value, Vec<bool>)> {
+/// The step into the table, and the comparison's result for each entry.
+fn outcomes(scope: Scope<'_>, body: &Body, compare: Op) -> Option<(Stride, Vec<bool>)> {
     let [tested, bound] = body.leading_operands(compare);
-    let (predicate, bound) = (body.int_predicate(compare)?, scope.context.as_int(bound)?);
-    let masking = body.defined_by(tested, Opcode::And);
+    let masking =
+        body.defined_by(tested, Opcode::And).filter(|&it| body.operand(it, 1).is_constant());
     let load = body.defined_by(masking.map_or(tested, |it| body.operand(it, 0)), Opcode::Load)?;
+    (bound.is_constant() && body.result_type(compare) == Type::I1).then_some(())?;
     let field = scope.strip_constant_offsets(body, body.operand(load, 0));
-    let step =
-        Stride::of(scope, body, field.base).filter(|it| it.flags.contains(Flags::INBOUNDS))?;
-    let table = scope.constant_object(step.base).filter(|_| !scope.is_volatile(body, load))?;
-    let mask = match masking {
-        Some(masking) => scope.context.as_int(body.operand(masking, 1))?.clone(),
-        None => Int::all_ones(bound.width()),
-    };
+    // An offset that may wrap lands on an entry only if the size divides the whole range.
+    let step = Stride::of(scope, body, field.base)
+        .filter(|it| it.flags.contains(Flags::INBOUNDS) || it.bytes.is_power_of_two())?;
+    let table = scope
+        .constant_object(step.base)
+        .filter(|_| body.access(load).is_some_and(|it| it.is_unordered()))?;
     let offset = u64::try_from(field.offset).ok().filter(|&it| it < step.bytes)?;
-    let size = scope.module.store_size(body.ty(table))?;
-    let count =
-        Some(size.checked_sub(offset)?.div_ceil(step.bytes)).filter(|&it| it <= MOST_ENTRIES)?;
+    let last_start = scope
+        .module
+        .store_size(body.ty(table))?
+        .checked_sub(offset + scope.module.store_size(body.ty(tested))?)?;
+    let count = Some(last_start / step.bytes + 1).filter(|&it| it <= MOST_ENTRIES)?;
     let outcome = |entry| {
-        let value = scope.read_constant(table, entry * step.bytes + offset, body.ty(tested))?;
-        Some(predicate.holds(&(scope.context.as_int(value)? & &mask), bound))
+        let mut value = scope.read_constant(table, entry * step.bytes + offset, body.ty(tested))?;
+        if let Some(masking) = masking {
+            value = scope.fold_with(body, masking, &[value, body.operand(masking, 1)])?;
+        }
+        Some(scope.context.as_int(scope.fold_with(body, compare, &[value, bound])?)?.is_one())
     };
-    Some((step.index, (0..count).map(outcome).collect::<Option<_>>()?))
+    Some((step, (0..count).map(outcome).collect::<Option<_>>()?))
+}
+
+/// Builds the number of the entry that a step reaches.
+fn entry_number(editor: &mut Editor<'_, '_>, step: Stride, width: u32) -> Value {
+    match step.flags.contains(Flags::INBOUNDS) {
+        true => step.index,
+        false => editor.binary_with(
+            Opcode::And,
+            step.index,
+            Int::all_ones(width).lshr(step.bytes.ilog2()),
+        ),
+    }
 }
 
 /// The first entry and the length, if the entries with this outcome are one run.
@@ -48,16 +65,18 @@ pub(super) fn test_table_index(
     editor: &mut Editor<'_, '_>,
     compare: Op,
 ) -> Option<Change> {
-    let (index, outcomes) = outcomes(scope, editor.body, compare)?;
-    let ty = editor.body.ty(index);
+    let (step, outcomes) = outcomes(scope, editor.body, compare)?;
+    let ty = editor.body.ty(step.index);
+    let width = ty.int_width()?;
     let number = |number: usize| scope.context.int_of(ty, number as i64);
     let run = |(wanted, predicate)| Some((sole_run(&outcomes, wanted)?, predicate));
     let runs = [(true, IntPredicate::Ult), (false, IntPredicate::Uge)].into_iter().filter_map(run);
     if let Some(((first, length), predicate)) = runs.min_by_key(|&((_, length), _)| length) {
+        let index = entry_number(editor, step, width);
         let distance = editor.binary(Opcode::Sub, Flags::empty(), index, number(first));
         return Some(Change::Replace(editor.compare(predicate, distance, number(length))));
     }
-    let width = ty.int_width().filter(|&width| outcomes.len() <= width as usize)?;
+    let index = (outcomes.len() <= width as usize).then(|| entry_number(editor, step, width))?;
     let bits = (0..).zip(outcomes).fold(Int::zero(width), |bits, (at, it)| bits.with_bit(at, it));
     let shifted = editor.binary(Opcode::LShr, Flags::empty(), scope.context.int(bits), index);
     Some(Change::Replace(editor.cast(Opcode::Trunc, shifted, Type::I1)))

@@ -1,0 +1,153 @@
+//! Picks the fold for an intrinsic of memory that has no opcode, and has the small ones.
+
+use foldwright_ir::{Body, ConstantKind, MetadataId, Op, Opcode, Value};
+use foldwright_num::Int;
+use foldwright_rewrite::{Change, Editor, Work};
+use rustc_hash::FxHashSet;
+
+use super::arguments::raise_result_alignment;
+use super::{masked, masks};
+use crate::Scope;
+use crate::module::AttachmentKind;
+
+/// How many instructions around a `stackrestore` are searched.
+const MOST_SCANNED: usize = 32;
+const GROUP_BARRIERS: [&str; 2] = ["llvm.launder.invariant.group", "llvm.strip.invariant.group"];
+const SCOPE_DECLARATION: &str = "llvm.experimental.noalias.scope.decl";
+
+pub(super) fn memory_intrinsic(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    call: Op,
+) -> Option<Change> {
+    let callee = scope.module.callee(editor.body, call).filter(|callee| callee.is_intrinsic())?;
+    let fold = match crate::intrinsics::lookup(&callee.name)?.short_name() {
+        "launder.invariant.group" | "strip.invariant.group" => merge_group_barriers,
+        "masked.gather" => masked::gather,
+        "masked.load" => masked::load,
+        "masked.scatter" => masked::scatter,
+        "masked.store" => masked::store,
+        "objectsize" => known_object_size,
+        "ptrmask" => masks::combine,
+        "stackrestore" => erase_needless_restore,
+        "threadlocal.address" => align_thread_local,
+        _ => return None,
+    };
+    fold(scope, editor, call)
+}
+
+/// The operand, if `value` has its address and differs only in `!invariant.group`.
+pub(super) fn behind_group_barrier(scope: Scope<'_>, body: &Body, value: Value) -> Option<Value> {
+    let call = body.defined_by(value, Opcode::Call)?;
+    GROUP_BARRIERS
+        .iter()
+        .any(|name| scope.module.calls_intrinsic(body, call, name))
+        .then(|| body.operand(call, 0))
+}
+
+/// `strip(launder(p)) --> strip(p)` and `launder(null) --> null`
+fn merge_group_barriers(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+    let body = &mut *editor.body;
+    let pointer = body.operand(call, 0);
+    let has_no_object =
+        scope.context.is_zero(pointer) && !scope.is_null_valid(body.ty(pointer).address_space()?);
+    if has_no_object || scope.context.is_undef_or_poison(pointer) {
+        return Some(Change::Replace(pointer));
+    }
+    body.set_operand(call, 0, behind_group_barrier(scope, body, pointer)?);
+    Some(Change::Updated)
+}
+
+/// `threadlocal.address(@g) --> align 8 threadlocal.address(@g)`
+fn align_thread_local(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+    let alignment = scope.known_alignment(editor.body, editor.body.operand(call, 0));
+    raise_result_alignment(scope, editor.body, call, alignment);
+    Some(Change::Updated)
+}
+
+/// A `stackrestore` goes if the stack has not grown since it was saved, or is about to be restored
+/// again or left.
+fn erase_needless_restore(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    restore: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let calls = |op, name| scope.module.calls_intrinsic(body, op, name);
+    let minds_stack = |&op: &Op| match body.opcode(op) {
+        Opcode::Call => {
+            scope.module.callee(body, op).is_none_or(|it| !it.is_intrinsic())
+                || scope.has_side_effects(body, op)
+        }
+        opcode => opcode == Opcode::Alloca || opcode.is_terminator(),
+    };
+    let save = body.defining_op(body.operand(restore, 0)).filter(|&op| calls(op, "llvm.stacksave"));
+    let is_unmoved =
+        save.is_some() && body.ops_before(restore).take(MOST_SCANNED).find(minds_stack) == save;
+    let is_overtaken =
+        body.ops_after(restore).take(MOST_SCANNED).find(minds_stack).is_some_and(|next| {
+            matches!(body.opcode(next), Opcode::Ret | Opcode::Resume)
+                || calls(next, "llvm.stackrestore")
+        });
+    (is_unmoved || is_overtaken).then(|| editor.erase(restore))
+}
+
+/// `objectsize(gep(@g, 4)) --> size - 4`, also for a select of two such pointers
+fn known_object_size(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+    let body = &*editor.body;
+    let (width, [pointer, wants_least, null_is_unknown]) =
+        (body.result_type(call).int_width()?, body.leading_operands(call));
+    let bytes_left = |pointer| {
+        let pointer = scope
+            .cast_source(body, pointer, Opcode::AddrSpaceCast)
+            .filter(|&it| !scope.context.is_zero(it))
+            .unwrap_or(pointer);
+        let address = scope.strip_constant_offsets(body, pointer);
+        let is_null_empty =
+            null_is_unknown == Value::FALSE && body.ty(address.base).address_space() == Some(0);
+        let size = match scope.context.is_zero(address.base) {
+            true => is_null_empty.then_some(0)?,
+            false => scope.object_size(body, address.base)?,
+        };
+        Some(u64::try_from(address.offset).map_or(0, |offset| size.saturating_sub(offset)))
+    };
+    let rest = match editor.facts().operands_of(pointer, Opcode::Select) {
+        Some([_, yes, no]) if wants_least == Value::TRUE => bytes_left(yes)?.min(bytes_left(no)?),
+        Some([_, yes, no]) => bytes_left(yes)?.max(bytes_left(no)?),
+        None => bytes_left(pointer)?,
+    };
+    (Int::new(64, rest).active_bits() <= width)
+        .then(|| Change::Replace(scope.context.int(Int::new(width, rest))))
+}
+
+/// Erases the declarations of alias scopes that tell no two accesses apart: those that are not
+/// both in an `!alias.scope` and in a `!noalias`.
+pub fn erase_unused_scopes(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>) {
+    let module = scope.module;
+    if module.globals.named(SCOPE_DECLARATION.as_bytes()).is_none() {
+        return;
+    }
+    let declarations: Vec<Op> =
+        body.root_ops().filter(|&op| module.calls_intrinsic(body, op, SCOPE_DECLARATION)).collect();
+    if declarations.is_empty() {
+        return;
+    }
+    let members = |list| module.metadata.fields(list).iter().filter_map(|field| field.link());
+    let mentioned = [AttachmentKind::AliasScope, AttachmentKind::NoAlias].map(|kind| {
+        let mut lists: FxHashSet<MetadataId> = FxHashSet::default();
+        let attached = body.root_ops().filter_map(|op| module.attachment(body, op, kind));
+        attached.filter(|&list| lists.insert(list)).flat_map(members).collect::<FxHashSet<_>>()
+    });
+    for declaration in declarations {
+        let Some(&ConstantKind::Metadata(list)) =
+            scope.context.constant_kind(body.operand(declaration, 0))
+        else {
+            continue;
+        };
+        if !members(list).any(|declared| mentioned.iter().all(|scopes| scopes.contains(&declared)))
+        {
+            body.erase(declaration);
+            work.fired("erase_unused_scope");
+        }
+    }
+}
