@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::Failure;
 
@@ -34,11 +35,20 @@ impl Flag {
 /// What every tool takes.
 #[derive(Default)]
 pub(super) struct Common {
-    /// None, or `-`, means standard input.
-    pub input: Option<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// None, or `-`, means standard output.
     pub output: Option<PathBuf>,
     pub threads: Option<NonZeroUsize>,
+}
+
+impl Common {
+    /// The input of a tool that takes one. None, or `-`, means standard input.
+    pub fn input(&self) -> Result<Option<&Path>, Failure> {
+        match &self.inputs[..] {
+            [] | [_] => Ok(self.inputs.first().map(PathBuf::as_path)),
+            _ => Err(Failure::usage("there is more than one input")),
+        }
+    }
 }
 
 /// The words after a tool's name.
@@ -60,9 +70,7 @@ impl Arguments {
     pub fn next_flag(&mut self) -> Result<Option<Flag>, Failure> {
         while let Some(word) = self.words.next() {
             if self.flags_ended || word == "-" || !word.as_encoded_bytes().starts_with(b"-") {
-                if self.common.input.replace(word.into()).is_some() {
-                    return Err(Failure::usage("there is more than one input"));
-                }
+                self.common.inputs.push(word.into());
             } else if word == "--" {
                 self.flags_ended = true;
             } else {
@@ -90,6 +98,15 @@ impl Arguments {
     /// The value of the flag that was just read.
     pub fn text(&mut self, flag: &Flag) -> Result<String, Failure> {
         unicode(self.value(flag)?)
+    }
+
+    /// The value of the flag that was just read, as a time of up to a day.
+    pub fn seconds(&mut self, flag: &Flag) -> Result<Duration, Failure> {
+        let text = self.text(flag)?;
+        let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+        let refuse =
+            || Failure::usage(format!("-{} takes seconds, up to 86400, not '{text}'", flag.name));
+        seconds.map(Duration::from_secs_f64).ok_or_else(refuse)
     }
 
     fn count(&mut self, flag: &Flag) -> Result<NonZeroUsize, Failure> {

@@ -76,7 +76,7 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
         request.pipeline.user_rules = Some(Box::leak(Box::new(UserRules::new(set))));
     }
     let common = arguments.common;
-    let input = Input::read(common.input.as_deref())?;
+    let input = Input::read(common.input()?)?;
     let asked = if request.is_serial { Some(std::num::NonZeroUsize::MIN) } else { common.threads };
     threads::start(asked, input.bytes.len())?;
 

@@ -7,6 +7,7 @@ mod input;
 mod mlir_opt;
 mod opt;
 mod output;
+mod prove;
 mod rule_files;
 mod threads;
 
@@ -30,6 +31,11 @@ static TOOLS: &[Tool] = &[
         name: "mlir-opt",
         summary: "Simplify and lower MLIR; takes the flags of mlir-opt",
         run: mlir_opt::run,
+    },
+    Tool {
+        name: "prove",
+        summary: "Prove rewrite rules, the built-in ones or yours",
+        run: prove::run,
     },
 ];
 

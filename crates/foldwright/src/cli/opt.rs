@@ -96,7 +96,7 @@ fn print_help() -> Result<(), Failure> {
 }
 
 fn optimize(request: &Request, common: &Common) -> Result<(), Failure> {
-    let mut input = Input::read(common.input.as_deref())?;
+    let mut input = Input::read(common.input()?)?;
     threads::start(common.threads, input.bytes.len())?;
     request.pipeline.prepare();
     let options = ReadOptions {

@@ -145,7 +145,8 @@ fn never_poison<'t>(
     })
 }
 
-fn compare<'t>(predicate: IntPredicate, left: Term<'t>, right: Term<'t>) -> Term<'t> {
+/// Whether a comparison of integers is true.
+pub fn compare<'t>(predicate: IntPredicate, left: Term<'t>, right: Term<'t>) -> Term<'t> {
     let less = if predicate.is_signed() { Term::slt } else { Term::ult };
     let [below, equal, above] =
         [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|it| predicate.accepts(it));

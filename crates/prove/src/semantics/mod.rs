@@ -14,7 +14,7 @@ use foldwright_num::Int;
 use foldwright_rewrite::eval::LaneType;
 
 pub use self::classes::in_classes;
-pub use self::integer::{count_leading_zeros, count_ones, overflows};
+pub use self::integer::{compare, count_leading_zeros, count_ones, overflows};
 use crate::smt::{Format, Sort, Substitution, Term, Terms};
 
 /// Changes whenever a meaning does, so that recorded proofs are made again.
