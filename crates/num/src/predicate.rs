@@ -139,6 +139,17 @@ impl FloatPredicate {
         Self::from_outcomes(!(self as u8))
     }
 
+    /// The predicate that holds where both do.
+    pub const fn and(self, other: Self) -> Self {
+        Self::from_outcomes(self as u8 & other as u8)
+    }
+
+    /// The answer, if it is the same for all the outcomes that `possible` accepts.
+    pub fn decide(self, possible: Self) -> Option<bool> {
+        let [holds, fails] = [self, self.inverted()].map(|it| it.and(possible) != Self::False);
+        (holds != fails).then_some(holds)
+    }
+
     /// The same comparison, but false when an operand is a NaN.
     pub const fn ordered(self) -> Self {
         Self::from_outcomes(self as u8 & Self::Ord as u8)

@@ -69,9 +69,19 @@ pub trait Host {
         FloatClasses::all()
     }
 
-    /// The operation whose result a call of the math library has.
-    fn math_function(&self, _body: &Body, _call: Op) -> Option<Opcode> {
+    /// An operation that, on a call's first arguments, gives each class that the call may give.
+    fn function_with_same_classes(&self, _body: &Body, _call: Op) -> Option<Opcode> {
         None
+    }
+
+    /// Whether a cast between a pointer and an integer loses no bit.
+    fn keeps_all_bits(&self, _body: &Body, _cast: Op) -> bool {
+        false
+    }
+
+    /// Whether each lane of a constant, or the result of a call, has at most one bit set.
+    fn is_declared_single_bit(&self, _body: &Body, _value: Value) -> bool {
+        false
     }
 
     /// Whether a pointer is known not to be null, without looking through phis and selects.

@@ -6,7 +6,7 @@ use foldwright_ir::{Body, ConstantKind, Op, Opcode, Type, TypeKind, Value};
 use foldwright_num::{Float, FloatKind, Int};
 
 use crate::Scope;
-use crate::module::GlobalKind;
+use crate::module::{Global, GlobalKind};
 
 /// The most bytes that are put together from parts for one load.
 const WIDEST_LOAD: u64 = 256;
@@ -34,15 +34,52 @@ impl<'m> Scope<'m> {
 
     /// What a load of type `ty` gives, if `pointer` points into a constant.
     pub fn load_constant(&self, body: &Body, pointer: Value, ty: Type) -> Option<Value> {
-        let contents = self.constant_object(self.underlying_object(body, pointer))?;
-        self.read_uniform(contents, ty).or_else(|| {
-            let address = self.strip_constant_offsets(body, pointer);
-            self.read_constant(
-                self.constant_object(address.base)?,
-                address.offset.try_into().ok()?,
-                ty,
-            )
-        })
+        let source = self.without_disguises(body, self.underlying_object(body, pointer));
+        let contents = self.constant_object(self.underlying_object(body, source))?;
+        self.load_at_offset(body, pointer, ty).or_else(|| self.read_uniform(contents, ty))
+    }
+
+    /// The pointer that has the same address and contents behind a cast, an alias or a barrier.
+    fn without_disguises(&self, body: &Body, pointer: Value) -> Value {
+        let is_barrier = |&call: &Op| {
+            ["llvm.launder.invariant.group", "llvm.strip.invariant.group"]
+                .iter()
+                .any(|it| self.module.calls_intrinsic(body, call, it))
+        };
+        match self.module.global_at(pointer) {
+            Some(Global { kind: GlobalKind::Alias { aliasee }, linkage, .. })
+                if !linkage.is_interposable() =>
+            {
+                *aliasee
+            }
+            Some(_) => pointer,
+            None => match body.defined_by(pointer, Opcode::Call).filter(is_barrier) {
+                Some(call) => body.operand(call, 0),
+                None => self.cast_source(body, pointer, Opcode::AddrSpaceCast).unwrap_or(pointer),
+            },
+        }
+    }
+
+    fn load_at_offset(&self, body: &Body, pointer: Value, ty: Type) -> Option<Value> {
+        let near = self.strip_constant_offsets(body, pointer);
+        let far = self.strip_constant_offsets(body, self.without_disguises(body, near.base));
+        let (contents, offset) =
+            (self.constant_object(far.base)?, near.offset.checked_add(far.offset)?);
+        let size = self.module.alloc_size(self.module.constant_type(contents))?;
+        let bytes = self.module.store_size(ty).filter(|&bytes| bytes > 0)?;
+        if offset.unsigned_abs() >= if offset < 0 { bytes } else { size } {
+            return Some(self.context.poison(ty));
+        }
+        u64::try_from(offset)
+            .ok()
+            .and_then(|offset| self.read_constant(contents, offset, ty))
+            .or_else(|| {
+                // What lies outside the object reads as zeros: masked loads leave those lanes out.
+                let mut buffer = vec![0; Some(bytes).filter(|&it| it <= WIDEST_LOAD)? as usize];
+                let inside = buffer.get_mut(offset.min(0).unsigned_abs() as usize..)?;
+                self.read_bytes(contents, offset.max(0).unsigned_abs(), inside)?;
+                self.constant_of_bytes(&buffer, ty)
+            })
     }
 
     /// What any load of type `ty` from `contents` gives, if the place does not matter.
@@ -51,6 +88,12 @@ impl<'m> Scope<'m> {
             TypeKind::Keyword(_) | TypeKind::Target { .. } => None,
             _ if self.context.is_poison(contents) => Some(self.context.poison(ty)),
             _ if self.context.is_undef(contents) => Some(self.context.undef(ty)),
+            _ if self
+                .splat_int(contents)
+                .is_some_and(|it| it.is_all_ones() && it.width() % 8 == 0) =>
+            {
+                self.context.lane_width(ty).map(|_| self.context.int_of(ty, -1))
+            }
             _ => self.context.is_zero(contents).then(|| self.context.zero(ty)),
         }
     }

@@ -233,18 +233,23 @@ impl<'m> Scope<'m> {
     pub fn math_call(&self, body: &Body, op: Op) -> Option<Opcode> {
         let ty = body.result_type(op);
         let kind = ty.float_kind()?;
-        let name = self.external_name(body, op)?;
-        let opcode = math_opcode(match kind {
+        let opcode = math_opcode(self.math_name(body, op, kind)?)?;
+        let signature = self.context.function_type(ty, &[ty, ty][..opcode.arity()?]);
+        (body.call_site(op)?.signature == signature).then_some(opcode)
+    }
+
+    /// The name for `double`, if `op` may be a call of the function of `<math.h>` for `kind`.
+    pub fn math_name(&self, body: &Body, op: Op, kind: FloatKind) -> Option<&'m str> {
+        let called = self.external_name(body, op)?;
+        let name =
+            called.strip_prefix("__").and_then(|it| it.strip_suffix("_finite")).unwrap_or(called);
+        let name = match kind {
             FloatKind::Double => name,
             FloatKind::Single => name.strip_suffix('f')?,
             _ => name.strip_suffix('l').filter(|_| kind.bits() > 64)?,
-        })?;
-        let signature = self.context.function_type(ty, &[ty, ty][..opcode.arity()?]);
+        };
         let is_relaxed = !self.is_call_with(body, op, AttributeKind::StrictFp);
-        (body.call_site(op)?.signature == signature
-            && is_relaxed
-            && self.is_builtin_call(body, op, name))
-        .then_some(opcode)
+        (is_relaxed && self.is_builtin_call(body, op, called)).then_some(name)
     }
 
     /// The type of C's `int`.

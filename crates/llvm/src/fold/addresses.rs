@@ -6,7 +6,7 @@ use foldwright_rewrite::Facts;
 
 use crate::Scope;
 use crate::analysis::{Address, Gep, Step};
-use crate::module::{AttributeKind, GlobalKind, UnnamedAddress};
+use crate::module::{AttributeKind, Global, GlobalKind, UnnamedAddress};
 
 /// How deep in casts and sums a constant address is looked for.
 const DEEPEST_EXPRESSION: u32 = 4;
@@ -25,8 +25,21 @@ pub(super) fn known_distance(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Opt
 /// `ptrtoint(inttoptr x) --> x`. The other way round is no identity: the pointer that is made may
 /// reach objects which the first may not.
 pub(super) fn pointer_round_trip(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
-    let body = facts.body;
-    scope.number_behind(body, body.operand(op, 0), body.result_type(op))
+    let (body, ty) = (facts.body, facts.body.result_type(op));
+    let source = body.operand(op, 0);
+    scope.number_behind(body, source, ty).or_else(|| {
+        // `ptrtoint(p + (x - ptrtoint p))` --> `x`
+        let gep = scope
+            .as_gep(body, source)
+            .filter(|it| it.indexed == Type::I8 && it.indices.len() == 1)?;
+        let [number, own] = facts.operands_of(gep.indices[0], Opcode::Sub)?;
+        let is_whole = Some(ty) == scope.pointer_sized(body.ty(source))
+            && facts.width(number) == Some(scope.index_width(body.ty(source)));
+        (is_whole
+            && body.ty(number) == ty
+            && scope.cast_source(body, own, Opcode::PtrToInt) == Some(gep.base))
+        .then_some(number)
+    })
 }
 
 /// An instruction on a constant that only the linker knows becomes a constant expression.
@@ -41,8 +54,15 @@ pub(super) fn constant_expression(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -
 
 /// `p + 1 == p + 2 --> false`, and `@a == @b --> false`
 pub(super) fn compared_addresses(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
-    let (body, [left, right]) = (facts.body, facts.body.leading_operands(op));
-    let predicate = body.int_predicate(op).filter(|_| body.ty(left).is_pointer())?;
+    let (body, operands) = (facts.body, facts.body.leading_operands(op));
+    let whole_address = |number| {
+        let pointer = scope.cast_source(body, number, Opcode::PtrToInt)?;
+        (scope.pointer_sized(body.ty(pointer)) == Some(body.ty(number))).then_some(pointer)
+    };
+    let [left, right] = operands.map(|it| whole_address(it).unwrap_or(it));
+    let predicate = body
+        .int_predicate(op)
+        .filter(|_| body.ty(left).is_pointer() && body.ty(left) == body.ty(right))?;
     scope.compare_addresses(body, predicate, left, right).map(Value::from)
 }
 
@@ -153,17 +173,56 @@ impl Scope<'_> {
         {
             return Some(predicate.holds(&left, &right));
         }
-        let [one, other] = [left, right].map(|it| self.strip_constant_offsets(body, it));
+        let [one, other] = [left, right].map(|it| self.compared_address(body, it));
         if one.base == other.base {
             let is_ordered =
                 predicate.is_unsigned() && (one.flags & other.flags).contains(Flags::INBOUNDS);
             return (predicate.is_equality() || is_ordered || one.offset == other.offset)
                 .then(|| predicate.accepts(one.offset.cmp(&other.offset)));
         }
-        let are_apart = predicate.is_equality()
-            && self.is_inside_own_storage(body, one)
-            && self.is_inside_own_storage(body, other);
-        are_apart.then_some(predicate == IntPredicate::Ne)
+        (predicate.is_equality() && self.are_apart(body, one, other)?)
+            .then_some(predicate == IntPredicate::Ne)
+    }
+
+    /// A pointer as an offset from another that has the same bits, if not the same provenance.
+    fn compared_address(&self, body: &Body, pointer: Value) -> Address {
+        let near = self.strip_constant_offsets(body, pointer);
+        let further = || {
+            if let Some(call) = body.defined_by(near.base, Opcode::Call) {
+                return Some((self.returned_argument(body, call)?, 0));
+            }
+            let sum =
+                self.context.as_expr(self.cast_source(body, near.base, Opcode::IntToPtr)?)?;
+            let &[address, step] = (sum.opcode == Opcode::Add).then_some(&*sum.operands)? else {
+                return None;
+            };
+            let ty = body.ty(pointer);
+            let is_whole = Some(body.ty(address)) == self.pointer_sized(ty)
+                && body.ty(address) == self.module.index_type(ty);
+            Some((
+                self.pointer_behind(body, address).filter(|_| is_whole)?,
+                self.context.as_int(step)?.to_i64()?,
+            ))
+        };
+        let far =
+            further().filter(|it| body.ty(it.0) == body.ty(pointer)).and_then(|(source, step)| {
+                let far = self.strip_constant_offsets(body, source);
+                let offset = self.wrap_offset(
+                    body.ty(pointer),
+                    far.offset.wrapping_add(step).wrapping_add(near.offset),
+                )?;
+                Some(Address { base: far.base, offset, flags: Flags::empty() })
+            });
+        far.unwrap_or(near)
+    }
+
+    /// Whether two addresses could be equal only if the storage of their bases overlapped.
+    fn are_apart(&self, body: &Body, one: Address, other: Address) -> Option<bool> {
+        let is_local = !one.base.is_constant() || !other.base.is_constant();
+        let [first, second] = [one, other]
+            .map(|it| self.own_storage(body, it.base, is_local).filter(|&size| size > 0));
+        let (sizes, distance) = ([first?, second?], one.offset.checked_sub(other.offset)?);
+        Some(distance.unsigned_abs() < sizes[usize::from(distance < 0)])
     }
 
     /// The number that a constant pointer is.
@@ -181,11 +240,14 @@ impl Scope<'_> {
         )
     }
 
-    /// Whether an address is that of a byte that no other variable or function can have.
-    fn is_inside_own_storage(&self, body: &Body, Address { base, offset, .. }: Address) -> bool {
-        let size = match self.module.global_at(base) {
-            Some(global) if global.linkage.is_interposable() => None,
-            Some(global) if global.unnamed_address == Some(UnnamedAddress::Global) => None,
+    /// How many bytes at `base` no other variable or function can have, or no local variable.
+    fn own_storage(&self, body: &Body, base: Value, against_local: bool) -> Option<u64> {
+        let may_be_shared = |global: &Global| {
+            global.linkage.is_interposable()
+                || global.unnamed_address == Some(UnnamedAddress::Global)
+        };
+        match self.module.global_at(base) {
+            Some(global) if may_be_shared(global) && !against_local => None,
             Some(global) if matches!(global.kind, GlobalKind::Function(_)) => Some(1),
             Some(_) => self.dereferenceable_bytes(body, base),
             None => match body.defined_by(base, Opcode::Alloca) {
@@ -197,8 +259,7 @@ impl Scope<'_> {
                     .value_attribute(body, base, AttributeKind::ByVal)
                     .and_then(|_| self.object_size(body, base)),
             },
-        };
-        size.zip(u64::try_from(offset).ok()).is_some_and(|(size, offset)| offset < size)
+        }
     }
 
     /// The constant expression that does what `new` does, if there can be one.

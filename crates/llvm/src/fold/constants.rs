@@ -3,7 +3,7 @@
 use foldwright_ir::{Body, ConstantKind, Detail, NewOp, Op, Opcode, Type, Value};
 use foldwright_rewrite::eval::{
     ByteOrder, FloatEnvironment, Lane, LaneType, Mode, Operation, Outcome, bitcast_lanes,
-    evaluate_lanes, evaluate_pair_lanes,
+    evaluate_lanes, evaluate_pair_lanes, is_extreme,
 };
 use foldwright_rewrite::{Facts, Host};
 use smallvec::{SmallVec, smallvec};
@@ -13,7 +13,7 @@ use crate::Scope;
 /// A constant with more elements than this is never spelled out: a short text can declare one.
 pub(super) const MOST_ELEMENTS: u64 = 4096;
 
-type Lanes = SmallVec<[Lane; 1]>;
+pub(super) type Lanes = SmallVec<[Lane; 1]>;
 
 /// `add 2, 3` --> `5`, and likewise for every pure opcode.
 pub(super) fn constant_operands(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
@@ -58,6 +58,11 @@ impl Scope<'_> {
                 self.shuffled([left, right], context.indices(mask), ty)
             }
             (Opcode::Bitcast, _, &[source]) => self.bitcast_constant(source, ty),
+            (opcode, _, &[other, vague] | &[vague, other])
+                if is_extreme(opcode) && context.is_poison(vague) =>
+            {
+                Some(other)
+            }
             // Which value a frozen `undef` becomes is best chosen by its users.
             (Opcode::Freeze | Opcode::Gep, ..) => None,
             _ => self.evaluate(new, ty),
@@ -98,6 +103,8 @@ impl Scope<'_> {
 
     /// The constant of type `ty` that has the bits of the constant `source`.
     pub fn bitcast_constant(&self, source: Value, ty: Type) -> Option<Value> {
+        let inner = self.context.as_expr(source).filter(|expr| expr.opcode == Opcode::Bitcast);
+        let source = inner.map_or(source, |expr| expr.operands[0]);
         let constant = self.context.constant(source)?;
         let (from, to) =
             (LaneType::of(self.context, constant.ty)?, LaneType::of(self.context, ty)?);
@@ -163,7 +170,7 @@ impl Scope<'_> {
     }
 
     /// The lanes of a constant; just one where they are all the same.
-    fn lanes_of(&self, value: Value) -> Option<Lanes> {
+    pub(super) fn lanes_of(&self, value: Value) -> Option<Lanes> {
         let constant = self.context.constant(value)?;
         let lane_type = LaneType::of(self.context, constant.ty)?;
         match &constant.kind {
@@ -174,6 +181,23 @@ impl Scope<'_> {
             ConstantKind::Zero => Some(smallvec![Lane::zero(lane_type)]),
             _ => Some(smallvec![self.lane_of(value)?]),
         }
+    }
+
+    /// The constant of type `ty` that `compute` makes of each lane of some constants.
+    pub(super) fn map_lanes(
+        &self,
+        ty: Type,
+        operands: &[Value],
+        compute: impl Fn(&[Lane]) -> Option<Lane>,
+    ) -> Option<Value> {
+        let operands: SmallVec<[Lanes; 3]> =
+            operands.iter().map(|&it| self.lanes_of(it)).collect::<Option<_>>()?;
+        let at = |index: usize| {
+            let lanes = operands.iter().map(|lanes| lanes[index.min(lanes.len() - 1)].clone());
+            compute(&lanes.collect::<SmallVec<[Lane; 3]>>())
+        };
+        let count = operands.iter().map(|lanes| lanes.len()).max()?;
+        Some(self.constant_of_lanes(ty, (0..count).map(at).collect::<Option<_>>()?))
     }
 
     fn all_lanes_of(&self, value: Value) -> Option<Lanes> {

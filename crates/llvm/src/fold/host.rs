@@ -1,6 +1,8 @@
 //! LLVM IR's answers to the shared rewriting code.
 
-use foldwright_ir::{Body, CallSite, ConstantKind, Detail, NewOp, Op, Opcode, Type, Value};
+use foldwright_ir::{
+    Body, CallSite, ConstantKind, Detail, NewOp, Op, Opcode, Type, TypeKind, Value,
+};
 use foldwright_num::{FloatClasses, Int, KnownBits, Range};
 use foldwright_rewrite::eval::{FloatEnvironment, Lane, SubnormalMode};
 use foldwright_rewrite::{Hazard, Host};
@@ -33,14 +35,45 @@ impl Scope<'_> {
             .then(|| defined.map(|&lane| self.context.as_int(lane)).collect())?
     }
 
+    /// The least value of `vscale` and any greatest, if the function states them.
+    fn vscale_bounds(&self) -> Option<(u64, Option<u64>)> {
+        let packed = self.attributes(Slot::Function).number(AttributeKind::VScaleRange)?;
+        Some((packed >> 32, Some(packed & u64::from(u32::MAX)).filter(|&most| most > 0)))
+    }
+
+    /// The values that a call of `llvm.vscale` may give; one that does not fit is poison.
+    fn vscale_range(&self, width: u32) -> Option<Range> {
+        let (least, most) = self.vscale_bounds().unwrap_or((1, None));
+        let held =
+            |bound: u64| Some(Int::new(width, bound)).filter(|it| it.to_u64() == Some(bound));
+        Some(Range::inclusive(
+            held(least)?,
+            most.and_then(held).unwrap_or_else(|| Int::all_ones(width)),
+        ))
+    }
+
+    /// The most lanes that a vector of this type may have.
+    pub(super) fn most_lanes(&self, ty: Type) -> Option<u64> {
+        match self.context.kind(ty) {
+            TypeKind::Vector { lanes, scalable: true, .. } => {
+                Some(u64::from(lanes) * self.vscale_bounds()?.1?)
+            }
+            _ => self.context.fixed_lanes(ty).map(u64::from),
+        }
+    }
+
     fn is_constant_free_of(&self, value: Value, hazard: Hazard, depth: u32) -> bool {
         match self.context.constant_kind(value) {
             Some(ConstantKind::Undef) => hazard == Hazard::Poison,
             Some(ConstantKind::Poison) => hazard == Hazard::Undef,
-            Some(ConstantKind::Expr(_)) => false,
+            Some(ConstantKind::Expr(expr))
+                if !expr.flags.is_empty() || expr.opcode.may_create_poison() =>
+            {
+                false
+            }
             _ => {
                 let parts = self.context.constant_parts(value);
-                parts.len() <= MOST_LANES_EXAMINED >> (4 * depth)
+                parts.len() <= MOST_LANES_EXAMINED >> (3 * depth)
                     && parts.iter().all(|&part| self.is_constant_free_of(part, hazard, depth + 1))
             }
         }
@@ -156,6 +189,9 @@ impl Host for Scope<'_> {
                 return ranges.reduce(|all, it| Some(all?.union(&it?)))?;
             }
             body.call_site(op)?;
+            if self.module.calls_intrinsic(body, op, "llvm.vscale") {
+                return self.vscale_range(body.ty(value).int_width()?);
+            }
         }
         match self.value_attribute(body, value, AttributeKind::Range)? {
             Attribute::Range(lower, upper) => Some(Range::new(lower.clone(), upper.clone())),
@@ -181,12 +217,40 @@ impl Host for Scope<'_> {
         }
     }
 
-    fn math_function(&self, body: &Body, call: Op) -> Option<Opcode> {
-        self.math_call(body, call)
+    fn function_with_same_classes(&self, body: &Body, call: Op) -> Option<Opcode> {
+        let Some(name) = self.intrinsic_name(body, call) else { return self.math_call(body, call) };
+        match name {
+            "arithmetic.fence" => Some(Opcode::Canonicalize),
+            "fptrunc.round" => Some(Opcode::FpTrunc),
+            _ if name.starts_with("vector.reduce.fm") && name != "vector.reduce.fmul" => {
+                Some(Opcode::Canonicalize)
+            }
+            // The direction of rounding changes no class of these.
+            _ => super::constrained::opcode_of(name).filter(|it| {
+                matches!(it, Opcode::Sqrt | Opcode::SiToFp | Opcode::UiToFp | Opcode::FpExt)
+            }),
+        }
+    }
+
+    fn keeps_all_bits(&self, body: &Body, cast: Op) -> bool {
+        let bits = |ty| self.context.lane_width(self.pointer_sized(ty).unwrap_or(ty));
+        let widths = bits(body.ty(body.operand(cast, 0))).zip(bits(body.result_type(cast)));
+        widths.is_some_and(|(from, to)| from <= to)
+    }
+
+    fn is_declared_single_bit(&self, body: &Body, value: Value) -> bool {
+        match self.listed_ints(value) {
+            Some(lanes) => lanes.iter().all(|lane| lane.count_ones() <= 1),
+            None => {
+                self.gives_intrinsic(body, value, "vscale").is_some()
+                    && self.vscale_bounds().is_some()
+            }
+        }
     }
 
     fn is_non_null(&self, body: &Body, pointer: Value) -> bool {
-        body.ty(pointer).is_pointer() && self.is_known_non_null(body, pointer)
+        matches!(self.context.constant_kind(pointer), Some(ConstantKind::BlockAddress { .. }))
+            || body.ty(pointer).is_pointer() && self.is_known_non_null(body, pointer)
     }
 
     fn is_declared_free_of(&self, body: &Body, value: Value, hazard: Hazard) -> bool {

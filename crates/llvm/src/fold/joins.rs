@@ -4,6 +4,7 @@ use foldwright_ir::{Definition, Op, Opcode, Value};
 use foldwright_rewrite::Facts;
 
 use super::aggregates::may_stand_for;
+use super::supposition::Supposition;
 use crate::Scope;
 
 /// `select c, x, poison` --> `x`, and a select whose condition is already settled.
@@ -22,6 +23,39 @@ pub(super) fn decided_select(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Opt
         return Some(if_true);
     }
     facts.truth(condition).map(|truth| if truth { if_true } else { if_false })
+}
+
+/// `select c, <1, poison>, <poison, 2>` --> `<1, 2>`.
+pub(super) fn merged_constant_arms(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
+    let (context, ty) = (scope.context, facts.body.result_type(op));
+    let [condition, if_true, if_false] = facts.body.leading_operands(op);
+    let count = context.fixed_lanes(ty).filter(|_| {
+        !context.constant_parts(if_true).is_empty() || !context.constant_parts(if_false).is_empty()
+    })?;
+    let merge = |lane: u32| {
+        let [one, other] = [if_true, if_false].map(|arm| context.element(arm, lane.into()));
+        match (one?, other?, context.element(condition, lane.into())) {
+            (one, _, Some(Value::TRUE)) => Some(one),
+            (_, other, Some(Value::FALSE)) => Some(other),
+            (one, other, _) if one == other || may_stand_for(scope, facts, one, other) => Some(one),
+            (one, other, _) => may_stand_for(scope, facts, other, one).then_some(other),
+        }
+    };
+    Some(context.aggregate(ty, &(0..count).map(merge).collect::<Option<Vec<_>>>()?))
+}
+
+/// `select (y == 0), x, (x + y)` --> `x + y`: one arm does for the other where that is chosen.
+pub(super) fn select_of_equal_arms(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
+    let [condition, if_true, if_false] = facts.body.leading_operands(op);
+    if if_true.is_constant() && if_false.is_constant() {
+        return None;
+    }
+    [(true, if_true, if_false), (false, if_false, if_true)].into_iter().find_map(
+        |(truth, chosen, other)| {
+            let supposition = Supposition::new(scope, facts, condition, truth);
+            supposition.does_for(other, supposition.refine(chosen)).then_some(other)
+        },
+    )
 }
 
 /// `phi [x, a], [x, b], [itself, c], [undef, d]` --> `x`.

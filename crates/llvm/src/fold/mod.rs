@@ -4,19 +4,28 @@
 
 mod addresses;
 mod aggregates;
+mod calls;
 mod comparisons;
 mod constants;
+mod constrained;
+mod floats;
 mod host;
+mod hypothetical;
 mod joins;
 mod known;
 mod memory;
 pub mod rules;
+mod shuffles;
+mod supposition;
+mod truth_tables;
 mod undefined;
+mod uses;
+mod vector_calls;
 
 use std::sync::LazyLock;
 
 use foldwright_ir::{Body, DomTree, Op, Opcode, Value};
-use foldwright_rewrite::{Facts, Simplified, Surroundings, simplify_by_rules};
+use foldwright_rewrite::{Facts, Simplified, Surroundings, eval, simplify_by_rules};
 pub(crate) use foldwright_rewrite::{Fold, FoldTable};
 
 use crate::Scope;
@@ -51,18 +60,35 @@ static AFTER_RULES: &[Fold<Simplifier>] = &[
     ),
     fold!(addresses::compared_addresses, ICmp),
     fold!(memory::load_from_constant, Load),
-    fold!(memory::is_constant_number, Call),
-    fold!(memory::math_of_constants, Call),
+    fold!(calls::known_call, Call),
     fold!(aggregates::rebuilt_aggregate, InsertValue),
     fold!(aggregates::extract_inserted_value, ExtractValue),
     fold!(aggregates::insert_same_value, InsertValue),
-    fold!(aggregates::extract_known_lane, ExtractElement),
-    fold!(aggregates::insert_same_lane, InsertElement),
-    fold!(aggregates::identity_shuffle, ShuffleVector),
+    fold!(shuffles::extract_known_lane, ExtractElement),
+    fold!(shuffles::insert_same_lane, InsertElement),
+    fold!(shuffles::known_shuffle, ShuffleVector),
+    fold!(truth_tables::redundant_logic, And | Or | Xor | Add | Sub | Mul | ICmp | Select),
     fold!(comparisons::decided_comparison, ICmp),
+    fold!(uses::used_pointer_is_not_null, ICmp),
+    fold!(comparisons::decided_order, UCmp | SCmp),
     fold!(comparisons::implied_junction, And | Or | Select),
     fold!(comparisons::compare_both_arms, ICmp),
+    fold!(comparisons::compared_truths, ICmp),
+    fold!(
+        hypothetical::same_for_both_arms,
+        And | Or | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr
+    ),
+    fold!(hypothetical::operands_tested_equal, And | Or | Xor | Sub | UDiv | SDiv | URem | SRem),
+    fold!(floats::decided_test, FCmp | IsFpClass),
+    fold!(floats::decided_arithmetic, FAdd | FSub | FMul | FDiv | FRem | Fma | FMulAdd | Ldexp),
+    fold!(floats::decided_extreme, if eval::is_extreme),
+    fold!(floats::sign_already_set, FAbs | CopySign),
+    fold!(floats::rounded_whole_number, if |opcode| eval::rounding(opcode).is_some()),
     fold!(joins::decided_select, Select),
+    fold!(joins::merged_constant_arms, Select),
+    fold!(joins::select_of_equal_arms, Select),
+    fold!(known::decided_pair, if Opcode::gives_pair),
+    fold!(known::trivial_exponent, Powi | Ldexp),
     fold!(joins::phi_of_one_value, Phi),
     fold!(known::needless_bitcast, Bitcast),
     fold!(known::needless_freeze, Freeze),

@@ -15,7 +15,9 @@ pub const FILES: &[(&str, &str)] = rule_files![
     "junction.rules",
     "select.rules",
     "intrinsic.rules",
-    "float.rules"
+    "float.rules",
+    "simplify_integer.rules",
+    "simplify_float.rules"
 ];
 
 static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::built_in(FILES));

@@ -1,8 +1,8 @@
 //! Operations of which one operand is poison or `undef`, or is sure to make them undefined.
 
-use foldwright_ir::{Flags, Op, Opcode, Value};
+use foldwright_ir::{Flags, Op, Opcode, Type, Value};
 use foldwright_num::{Float, Int};
-use foldwright_rewrite::eval::Lane;
+use foldwright_rewrite::eval::{Lane, is_extreme};
 use foldwright_rewrite::{Facts, Host};
 
 use crate::Scope;
@@ -20,7 +20,9 @@ pub(super) fn undefined_operand(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> 
         Opcode::Gep | Opcode::Bitcast | Opcode::ExtractElement | Opcode::ExtractValue => true,
         _ => opcode.is_lane_wise() || opcode.gives_pair(),
     };
-    if !passes_poison {
+    if is_extreme(opcode) {
+        Some(operands[1 - index])
+    } else if !passes_poison {
         None
     } else if operands.iter().any(|&operand| context.is_poison(operand)) {
         Some(context.poison(ty))
@@ -52,6 +54,7 @@ fn with_undef(scope: Scope<'_>, facts: &Facts<'_>, op: Op, index: usize) -> Opti
         Opcode::Add | Opcode::Sub | Opcode::Xor => Some(context.undef(ty)),
         Opcode::Gep if index == 0 => Some(context.undef(ty)),
         opcode if opcode.is_shift() && index == 1 => Some(context.poison(ty)),
+        opcode if opcode.is_shift() && !body.flags(op).is_empty() => Some(context.undef(ty)),
         Opcode::ExtractElement if index == 1 => Some(context.poison(ty)),
         opcode if opcode.is_shift() || opcode.is_division() => int(Int::zero),
         Opcode::And | Opcode::Mul | Opcode::UMin | Opcode::USubSat | Opcode::SSubSat => {
@@ -68,16 +71,38 @@ fn with_undef(scope: Scope<'_>, facts: &Facts<'_>, op: Op, index: usize) -> Opti
             foldwright_ir::Predicate::Float(it) => Some(context.splat(ty, it.accepts(None).into())),
             foldwright_ir::Predicate::Int(_) => None,
         },
-        Opcode::MinNum | Opcode::MaxNum | Opcode::Minimum | Opcode::Maximum => {
-            Some(body.operand(op, 1 - index))
+        Opcode::UAddOverflow | Opcode::SAddOverflow => {
+            let &[sum, flag] = context.struct_body(ty)?.fields else { return None };
+            Some(context.aggregate(ty, &[context.int_of(sum, -1), context.zero(flag)]))
         }
-        Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv | Opcode::FRem
+        opcode if opcode.gives_pair() && opcode != Opcode::Frexp => Some(context.zero(ty)),
+        Opcode::Fshl | Opcode::Fshr => {
+            let kept = body.operand(op, usize::from(body.opcode(op) == Opcode::Fshr));
+            (index == 2 || body.inputs(op)[..2].iter().all(|&it| context.is_undef(it)))
+                .then_some(kept)
+        }
+        Opcode::Ldexp if index == 1 => Some(body.operand(op, 0)),
+        Opcode::FAdd
+        | Opcode::FSub
+        | Opcode::FMul
+        | Opcode::FDiv
+        | Opcode::FRem
+        | Opcode::Fma
+        | Opcode::FMulAdd
+        | Opcode::Ldexp
             if !scope.float_environment().strict =>
         {
-            let is_ruled_out = body.flags(op).intersects(Flags::NNAN | Flags::NINF);
-            let nan = Lane::Float(Float::nan(context.scalar(ty).float_kind()?));
-            Some(scope.constant_of(ty, if is_ruled_out { Lane::Poison } else { nan }))
+            arithmetic_of_undef(scope, ty, body.flags(op))
         }
         _ => None,
     }
+}
+
+/// What arithmetic gives when an `undef` operand is taken for a NaN, or for what its flags forbid.
+pub(super) fn arithmetic_of_undef(scope: Scope<'_>, ty: Type, flags: Flags) -> Option<Value> {
+    let nan = Lane::Float(Float::nan(scope.context.scalar(ty).float_kind()?));
+    Some(scope.constant_of(
+        ty,
+        if flags.intersects(Flags::NNAN | Flags::NINF) { Lane::Poison } else { nan },
+    ))
 }

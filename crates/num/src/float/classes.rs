@@ -95,7 +95,9 @@ impl FloatClasses {
     /// The outcomes that comparing a member with one of `other` may have, as the predicate that
     /// accepts just those.
     pub fn outcomes(self, other: Self) -> FloatPredicate {
-        let mut outcomes = if (self | other).intersects(Self::NAN) { UNORDERED } else { 0 };
+        let is_possible = !self.is_empty() && !other.is_empty();
+        let mut outcomes =
+            if is_possible && (self | other).intersects(Self::NAN) { UNORDERED } else { 0 };
         for left in (self - Self::NAN).each() {
             for right in (other - Self::NAN).each() {
                 outcomes |= match left.rank().cmp(&right.rank()) {

@@ -3,6 +3,7 @@
 mod float;
 mod int;
 mod known_bits;
+mod order;
 mod range;
 
 use foldwright_num::Int;

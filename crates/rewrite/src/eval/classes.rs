@@ -47,6 +47,9 @@ impl ClassOperation {
         };
         // An operation may be folded away, and so is never sure to flush.
         let read = |classes: Classes| blur(classes | self.from.1.input.flush_classes(classes));
+        if operands.iter().any(|operand| !operand.intersects(allowed)) {
+            return NONE;
+        }
         let mut inputs = [NONE; 3];
         for (input, &operand) in inputs.iter_mut().zip(operands) {
             *input = read(operand & allowed);
@@ -86,6 +89,7 @@ impl ClassOperation {
                 let may_vanish = (total | product).intersects(Classes::NEGATIVE_SUBNORMAL);
                 total | if may_vanish { Classes::NEGATIVE_ZERO } else { NONE }
             }
+            CopySign => (left - Classes::NAN).with_either_sign(),
             Pow if !left.intersects(Classes::NEGATIVE) => Classes::POSITIVE,
             Powi if !left.intersects(Classes::NEGATIVE) => Classes::POSITIVE,
             Powi => NUMBERS,
@@ -107,6 +111,7 @@ impl ClassOperation {
         let is_ordinary = size == TINY || size == NORMAL;
         match self.opcode {
             Canonicalize => class,
+            FAbs => size,
             Sqrt | Log | Log2 | Log10 if negative && size != ZERO => INVALID,
             Sqrt if size == TINY && from.bits() <= 8 => TINY | NORMAL,
             Sqrt if size == TINY => NORMAL,

@@ -12,13 +12,14 @@ fn is_bitwise(opcode: Opcode) -> bool {
     matches!(opcode, FNeg | FAbs | CopySign | IsFpClass | Select | Freeze | Bitcast)
 }
 
-pub(super) fn is_extreme(opcode: Opcode) -> bool {
+/// Whether the operation gives the lesser or the greater of two floats.
+pub fn is_extreme(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)
 }
 
 /// The direction of a function that rounds to an integer.
-fn rounding(opcode: Opcode) -> Option<Round> {
+pub fn rounding(opcode: Opcode) -> Option<Round> {
     match opcode {
         Opcode::Floor => Some(Round::TowardNegative),
         Opcode::Ceil => Some(Round::TowardPositive),

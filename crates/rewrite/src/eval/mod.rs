@@ -21,7 +21,7 @@ use foldwright_ir::{Flags, Opcode, Predicate};
 pub use classes::{ClassOperation, classes_allowed_by};
 pub use cost::cost;
 pub use environment::{FloatEnvironment, SubnormalMode, Subnormals};
-pub use float::may_set_errno;
+pub use float::{is_extreme, may_set_errno, rounding};
 pub use lane::{Lane, LaneType};
 pub use pair::evaluate_pair;
 pub use vector::{ByteOrder, bitcast_lanes, evaluate_lanes, evaluate_pair_lanes, shuffle_lanes};

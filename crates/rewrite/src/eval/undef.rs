@@ -3,7 +3,7 @@
 //! Each use of `undef` may be any value, so one choice of it gives a legal result. The result may
 //! itself be `undef` only if every value comes of some choice, or if some choice gives poison.
 
-use foldwright_ir::{Opcode, Predicate};
+use foldwright_ir::{Flags, Opcode, Predicate};
 use foldwright_num::{Float, Int};
 use smallvec::SmallVec;
 
@@ -27,7 +27,9 @@ pub(super) fn evaluate(
         };
         let chosen: SmallVec<[Lane; 3]> =
             operands.iter().enumerate().map(choose).collect::<Option<_>>()?;
-        evaluate_defined(Mode::Replace, environment, operation, &chosen)
+        // Poison would be legal too, but a NaN does less harm.
+        let flags = operation.flags - Flags::NNAN - Flags::NINF;
+        evaluate_defined(Mode::Replace, environment, &Operation { flags, ..*operation }, &chosen)
     })
 }
 
@@ -50,7 +52,10 @@ fn reaches_every_value(operation: &Operation, operands: &[Lane]) -> bool {
         And => int_is(Int::is_all_ones),
         Or => int_is(Int::is_zero),
         UDiv | SDiv => int_is(Int::is_one),
-        Shl | LShr | AShr => !operands[1].is_undef() && int_is(Int::is_zero),
+        Shl | LShr | AShr => {
+            let may_be_poison = operation.flags.intersects(Flags::POISON_GENERATING);
+            !operands[1].is_undef() && (may_be_poison || int_is(Int::is_zero))
+        }
         ICmp => {
             other.is_none()
                 || matches!(operation.predicate, Some(Predicate::Int(p)) if p.is_equality())
@@ -64,7 +69,11 @@ fn reaches_every_value(operation: &Operation, operands: &[Lane]) -> bool {
         FAdd => other.is_none_or(is_negative_zero),
         FMul => other.is_none_or(is_one),
         FDiv => other.is_none() || is_one(&operands[1]),
-        FSub => other.is_none() || is_negative_zero(&operands[0]),
+        FSub => {
+            other.is_none()
+                || is_negative_zero(&operands[0])
+                || operands[1].as_float().is_some_and(Float::is_positive_zero)
+        }
         IsFpClass => {
             other.is_some()
                 && int_is(|mask| !matches!(mask.low_u64() & EVERY_CLASS, 0 | EVERY_CLASS))

@@ -1,7 +1,7 @@
-//! Known bits, and the number of sign bits.
+//! Known bits.
 
-use foldwright_ir::{Flags, Op, Opcode, Value};
-use foldwright_num::{Int, IntPredicate, KnownBits};
+use foldwright_ir::{Detail, Flags, Op, Opcode, Value};
+use foldwright_num::{Float, FloatClasses, FloatKind, Int, KnownBits, Range};
 
 use super::{DEPTH, Facts, WIDEST, depth_past_phi};
 
@@ -42,12 +42,18 @@ impl Facts<'_> {
     /// poison or the code never runs; claiming nothing there keeps every caller consistent.
     fn with_declared(&self, value: Value, derived: Option<KnownBits>) -> KnownBits {
         let width = self.int_width(value);
+        let declared = || self.host.declared_range(self.body, value).map(|it| it.to_known_bits());
+        let is_call =
+            || self.body.defining_op(value).is_some_and(|op| self.body.call_site(op).is_some());
         let mut known = match derived {
+            Some(derived)
+                if is_call()
+                    && let Some(declared) = declared() =>
+            {
+                derived.combined(&declared)
+            }
             Some(derived) => derived,
-            None => match self.host.declared_range(self.body, value) {
-                Some(range) => range.to_known_bits(),
-                None => KnownBits::unknown(width),
-            },
+            None => declared().unwrap_or_else(|| KnownBits::unknown(width)),
         };
         self.each_known_condition(value, |condition, truth| {
             if let Some(told) = self.bits_from_condition(value, condition, truth) {
@@ -55,36 +61,6 @@ impl Facts<'_> {
             }
         });
         if known.has_conflict() { KnownBits::unknown(width) } else { known }
-    }
-
-    fn bits_from_condition(
-        &self,
-        value: Value,
-        condition: Value,
-        truth: bool,
-    ) -> Option<KnownBits> {
-        if condition == value {
-            return Some(KnownBits::constant(&Int::from_bool(truth)));
-        }
-        if self.operands_of(condition, Opcode::Trunc) == Some([value]) {
-            let width = self.int_width(value);
-            let lowest = KnownBits::constant(&Int::new(width, truth.into()));
-            return Some(lowest.masked(&Int::one(width)));
-        }
-        let comparison = self.comparison(condition)?.with_truth(truth);
-        if let Some((masked, mask)) = self.with_constant(comparison.left, Opcode::And)
-            && masked == value
-        {
-            let bound = self.int(comparison.right)?;
-            return match comparison.predicate {
-                IntPredicate::Eq => Some(KnownBits::constant(&bound).masked(&mask)),
-                IntPredicate::Ne if bound.is_zero() && mask.is_power_of_two() => {
-                    Some(KnownBits::constant(&mask).masked(&mask))
-                }
-                _ => None,
-            };
-        }
-        self.region_of(comparison, value).map(|region| region.to_known_bits())
     }
 
     /// What the opcode makes of its operands' bits, which `of` gives.
@@ -96,9 +72,9 @@ impl Facts<'_> {
         let count =
             |most: u32| KnownBits::between(&Int::zero(width), &Int::new(width, most.into()));
         Some(match body.opcode(op) {
-            Opcode::And => operand(0).and(&operand(1)),
-            Opcode::Or => operand(0).or(&operand(1)),
-            Opcode::Xor => operand(0).xor(&operand(1)),
+            Opcode::And => self.with_lowest_bit(op, operand(0).and(&operand(1)), depth),
+            Opcode::Or => self.with_lowest_bit(op, operand(0).or(&operand(1)), depth),
+            Opcode::Xor => self.with_lowest_bit(op, operand(0).xor(&operand(1)), depth),
             Opcode::Add | Opcode::Sub => {
                 let right = operand(1);
                 if right.is_unknown() && !nsw && !nuw {
@@ -109,8 +85,7 @@ impl Facts<'_> {
                 combine(&operand(0), &right, nsw, nuw)
             }
             Opcode::Mul => self.product_bits(op, &operand(0), &operand(1)),
-            Opcode::UDiv => operand(0).udiv(&operand(1)),
-            Opcode::SDiv => operand(0).sdiv(&operand(1)),
+            Opcode::UDiv | Opcode::SDiv => self.quotient_bits(op, &operand(0), &operand(1)),
             Opcode::URem => operand(0).urem(&operand(1)),
             Opcode::SRem => operand(0).srem(&operand(1)),
             Opcode::Shl => operand(0).shl(&operand(1), nsw, nuw),
@@ -138,7 +113,17 @@ impl Facts<'_> {
             Opcode::Ctlz => count(self.most_counted(op, operand(0).max_leading_zeros())),
             Opcode::Cttz => count(self.most_counted(op, operand(0).max_trailing_zeros())),
             Opcode::Fshl | Opcode::Fshr => self.funnel_bits(op, &operand(0), &operand(1))?,
-            Opcode::USubSat => KnownBits::between(&Int::zero(width), &operand(0).unsigned_max()),
+            Opcode::UAddSat | Opcode::USubSat | Opcode::SAddSat | Opcode::SSubSat => {
+                saturated_bits(body.opcode(op), &operand(0), &operand(1))
+            }
+            Opcode::ExtractValue => self.wrapped_result_bits(op, depth)?,
+            Opcode::Bitcast => self.float_bits(body.operand(op, 0), width, depth)?,
+            Opcode::ReduceAnd
+            | Opcode::ReduceOr
+            | Opcode::ReduceUMin
+            | Opcode::ReduceUMax
+            | Opcode::ReduceSMin
+            | Opcode::ReduceSMax => self.of_lane(None).bits(body.operand(op, 0), depth),
             Opcode::Select => {
                 let if_false = self.arm_bits(op, false, of);
                 if if_false.is_unknown() {
@@ -149,10 +134,9 @@ impl Facts<'_> {
             }
             Opcode::Phi => self.phi_bits(op, depth)?,
             Opcode::Freeze if self.is_never_poison(body.operand(op, 0)) => operand(0),
-            Opcode::ExtractElement => operand(0),
-            Opcode::InsertElement => operand(0).common(&operand(1)),
-            Opcode::ShuffleVector if body.context().is_poison(body.operand(op, 1)) => operand(0),
-            Opcode::ShuffleVector => operand(0).common(&operand(1)),
+            Opcode::ExtractElement | Opcode::InsertElement | Opcode::ShuffleVector => {
+                common_bits(self.lane_sources(op), depth)?
+            }
             Opcode::PtrToInt | Opcode::PtrToAddr => self.host.opaque_bits(body, body.result(op))?,
             _ => return None,
         })
@@ -164,9 +148,94 @@ impl Facts<'_> {
         by_bits.min(self.int_width(self.body.result(count)) - u32::from(zero_is_poison))
     }
 
+    /// Adds what follows where a value is combined with its own negation or an odd offset of itself.
+    fn with_lowest_bit(&self, logic: Op, mut known: KnownBits, depth: u32) -> KnownBits {
+        let (opcode, width) = (self.body.opcode(logic), known.width());
+        let [left, right] = self.body.leading_operands(logic);
+        if right.is_constant() {
+            return known;
+        }
+        // These bits lie above the lowest that is set, wherever that is.
+        let above_lowest = |value| {
+            !Int::low_bits(width, (self.bits(value, depth).max_trailing_zeros() + 1).min(width))
+        };
+        if opcode == Opcode::And
+            && let Some(source) = self.isolated_lowest_bit(logic)
+        {
+            known.zero = &known.zero | above_lowest(source);
+        }
+        for (value, moved) in [(left, right), (right, left)] {
+            let step = self
+                .with_constant(moved, Opcode::Add)
+                .filter(|it| it.0 == value && it.1.get_bit(0));
+            let Some((_, step)) = step else { continue };
+            let flipped = if opcode == Opcode::And { &mut known.zero } else { &mut known.one };
+            *flipped = flipped.with_bit(0, true);
+            if opcode == Opcode::Xor && step.is_all_ones() {
+                known.zero = &known.zero | above_lowest(value);
+            }
+        }
+        known
+    }
+
+    fn quotient_bits(&self, division: Op, dividend: &KnownBits, divisor: &KnownBits) -> KnownBits {
+        let divide = if self.body.opcode(division) == Opcode::UDiv {
+            KnownBits::udiv
+        } else {
+            KnownBits::sdiv
+        };
+        let mut known = divide(dividend, divisor);
+        if self.has(division, Flags::EXACT) {
+            let zeros = dividend.min_trailing_zeros().saturating_sub(divisor.max_trailing_zeros());
+            known.zero = &known.zero | Int::low_bits(known.width(), zeros);
+            known.one = &known.one | &dividend.one & Int::one(known.width());
+        }
+        known
+    }
+
+    /// The bits of the first result of an operation that also tells whether it overflowed.
+    fn wrapped_result_bits(&self, extraction: Op, depth: u32) -> Option<KnownBits> {
+        use Opcode::*;
+        let checked = self.definition(self.body.operand(extraction, 0))?;
+        let Detail::Indices(path) = self.body.detail(extraction) else { return None };
+        (self.body.context().indices(path) == [0]).then_some(())?;
+        let operand = |index| self.bits(self.body.operand(checked, index), depth);
+        match self.body.opcode(checked) {
+            UAddOverflow | SAddOverflow => Some(operand(0).add(&operand(1), false, false)),
+            USubOverflow | SSubOverflow => Some(operand(0).sub(&operand(1), false, false)),
+            UMulOverflow | SMulOverflow => Some(operand(0).mul(&operand(1))),
+            _ => None,
+        }
+    }
+
+    /// The bits of a float that is read as an integer of its own width.
+    fn float_bits(&self, float: Value, width: u32, depth: u32) -> Option<KnownBits> {
+        let is_plain = |kind: &FloatKind| !matches!(kind, FloatKind::X87 | FloatKind::PpcDouble);
+        let kind = self.float_kind(float).filter(is_plain).filter(|kind| kind.bits() == width)?;
+        let classes = self.classes(float, depth);
+        let exponent = Float::infinity(kind, false).to_int_bits();
+        let fraction = Int::signed_max(width) ^ &exponent;
+        let sign = Int::signed_min(width);
+        let negative = self.sign(float, classes, depth);
+        let given = |holds: bool, bits: &Int| if holds { bits.clone() } else { Int::zero(width) };
+        let is_within = |allowed: FloatClasses| allowed.contains(classes);
+        let zero = given(negative == Some(false), &sign)
+            | given(is_within(FloatClasses::ZERO | FloatClasses::SUBNORMAL), &exponent)
+            | given(is_within(FloatClasses::ZERO | FloatClasses::INFINITE), &fraction);
+        let one = given(negative == Some(true), &sign)
+            | given(is_within(!FloatClasses::FINITE), &exponent);
+        Some(KnownBits { zero, one })
+    }
+
     fn product_bits(&self, mul: Op, left: &KnownBits, right: &KnownBits) -> KnownBits {
         let mut known = left.mul(right);
-        let signs_agree = left.is_non_negative() && right.is_non_negative()
+        let [first, second] = self.body.leading_operands(mul);
+        let is_square = first == second && self.is_never_undef(first);
+        if is_square && known.width() > 1 {
+            known.zero = known.zero.with_bit(1, true);
+        }
+        let signs_agree = is_square
+            || left.is_non_negative() && right.is_non_negative()
             || left.is_negative() && right.is_negative();
         if signs_agree && self.has(mul, Flags::NSW) && !known.is_negative() {
             known.zero = &known.zero | Int::signed_min(known.width());
@@ -203,16 +272,7 @@ impl Facts<'_> {
         if let Some(known) = self.recurrence_bits(phi, depth).filter(|known| !known.is_unknown()) {
             return Some(known);
         }
-        let mut common: Option<KnownBits> = None;
-        for (value, facts) in self.incoming(phi)? {
-            let known = facts.bits(value, depth);
-            let known = common.map_or(known.clone(), |common| common.common(&known));
-            if known.is_unknown() {
-                return Some(known);
-            }
-            common = Some(known);
-        }
-        common
+        common_bits(self.incoming(phi)?, depth)
     }
 
     /// What each trip of a simple recurrence keeps of the bits that it starts with.
@@ -240,54 +300,32 @@ impl Facts<'_> {
         };
         Some(KnownBits { zero, one: Int::zero(width) })
     }
+}
 
-    /// A lower bound, at least 1, on how many leading bits of an integer are the same.
-    pub fn sign_bits(&self, value: Value) -> u32 {
-        self.copied_sign_bits(value, DEPTH).max(self.known_bits(value).min_sign_bits())
-    }
-
-    /// The sign bits that come of copying a sign which need not be known.
-    fn copied_sign_bits(&self, value: Value, depth: u32) -> u32 {
-        if let Some(number) = self.int(value) {
-            return number.sign_bits();
+/// The bits that all the values share, each as its own facts have it.
+fn common_bits<'a>(
+    values: impl Iterator<Item = (Value, Facts<'a>)>,
+    depth: u32,
+) -> Option<KnownBits> {
+    let mut common: Option<KnownBits> = None;
+    for (value, facts) in values {
+        let known = facts.bits(value, depth);
+        let known = common.map_or(known.clone(), |common| common.common(&known));
+        if known.is_unknown() {
+            return Some(known);
         }
-        let Some(op) = self.definition(value).filter(|_| depth > 0) else { return 1 };
-        let (body, width) = (self.body, self.int_width(value));
-        let operand = |index| self.copied_sign_bits(body.operand(op, index), depth - 1);
-        let least = |first, second| match operand(second) {
-            1 => 1,
-            count => count.min(operand(first)),
-        };
-        let amount = || self.int(body.operand(op, 1)).map(|it| it.to_u32_saturating().min(width));
-        let source_width = || self.int_width(body.operand(op, 0));
-        let count = match body.opcode(op) {
-            Opcode::SExt => operand(0) + width - source_width(),
-            Opcode::ZExt => width - source_width(),
-            Opcode::Trunc => operand(0).saturating_sub(source_width() - width),
-            Opcode::AShr => operand(0) + amount().unwrap_or(0),
-            Opcode::LShr => amount().unwrap_or(0),
-            Opcode::Shl => amount().map_or(1, |amount| operand(0).saturating_sub(amount)),
-            Opcode::And => {
-                let mask = self.int(body.operand(op, 1));
-                least(0, 1).max(mask.map_or(0, |mask| mask.leading_zeros()))
-            }
-            Opcode::Or | Opcode::Xor | Opcode::SMin | Opcode::SMax => least(0, 1),
-            Opcode::Add | Opcode::Sub => least(0, 1) - 1,
-            Opcode::Mul => (operand(0) + operand(1)).saturating_sub(width + 1),
-            Opcode::SDiv => match self.int(body.operand(op, 1)) {
-                Some(divisor) if divisor.is_positive() => operand(0) + divisor.active_bits() - 1,
-                _ => 1,
-            },
-            Opcode::SRem => operand(0).max(operand(1)),
-            Opcode::Select => least(1, 2),
-            Opcode::UCmp | Opcode::SCmp => width - 1,
-            Opcode::Phi => {
-                let depth = depth_past_phi(depth - 1);
-                let incoming = self.incoming(op).into_iter().flatten();
-                incoming.map(|(value, _)| self.copied_sign_bits(value, depth)).min().unwrap_or(1)
-            }
-            _ => 1,
-        };
-        count.clamp(1, width.max(1))
+        common = Some(known);
     }
+    common
+}
+
+fn saturated_bits(opcode: Opcode, left: &KnownBits, right: &KnownBits) -> KnownBits {
+    let (apply, signed): (fn(&Range, &Range) -> Range, _) = match opcode {
+        Opcode::UAddSat => (Range::uadd_sat, false),
+        Opcode::USubSat => (Range::usub_sat, false),
+        Opcode::SAddSat => (Range::sadd_sat, true),
+        _ => (Range::ssub_sat, true),
+    };
+    apply(&Range::from_known_bits(left, signed), &Range::from_known_bits(right, signed))
+        .to_known_bits()
 }

@@ -1,10 +1,10 @@
 //! Conditions that say something of the class of one float.
 
-use foldwright_ir::{Op, Opcode, Predicate, Value};
+use foldwright_ir::{Flags, Op, Opcode, Predicate, Value};
 use foldwright_num::{Float, FloatClasses as Classes, FloatKind, FloatPredicate, Int, Range};
 
 use super::Facts;
-use crate::eval::Subnormals;
+use crate::eval::{Subnormals, classes_allowed_by};
 
 /// The classes that `subject` may have where a condition is true, and where it is false.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -60,7 +60,11 @@ impl Facts<'_> {
             return if truth { test.if_true } else { test.if_false };
         }
         let is_ordered = self.float_comparison(condition).is_some_and(|(predicate, operands)| {
-            operands.contains(&value) && predicate.accepts(None) != truth
+            let is_about = |operand| {
+                let is_source = |opcode| self.operands_of(operand, opcode) == Some([value]);
+                operand == value || is_source(Opcode::FAbs) || is_source(Opcode::FNeg)
+            };
+            operands.into_iter().any(is_about) && predicate.accepts(None) != truth
         });
         if is_ordered { !Classes::NAN } else { Classes::all() }
     }
@@ -78,6 +82,52 @@ impl Facts<'_> {
         })
     }
 
+    /// The outcomes that comparing `operands` may have where `condition` has this truth.
+    fn outcomes_where(
+        &self,
+        condition: Value,
+        truth: bool,
+        operands: [Value; 2],
+    ) -> FloatPredicate {
+        let known = match self.float_comparison(condition) {
+            Some((predicate, compared)) if compared == operands => predicate,
+            Some((predicate, [left, right])) if [right, left] == operands => predicate.swapped(),
+            _ => return FloatPredicate::True,
+        };
+        if truth { known } else { known.inverted() }
+    }
+
+    /// The truth of an `fcmp` where a simple condition has this truth, if that settles it.
+    pub(super) fn float_comparison_implies(
+        &self,
+        condition: Value,
+        truth: bool,
+        asked: Value,
+    ) -> Option<bool> {
+        let (predicate, operands) = self.float_comparison(asked)?;
+        predicate.decide(self.outcomes_where(condition, truth, operands))
+    }
+
+    /// The outcomes that comparing two floats may have, as the predicate that accepts just those.
+    /// `flags` are those of the comparison.
+    pub fn float_outcomes(&self, operands: [Value; 2], flags: Flags) -> FloatPredicate {
+        let [left, right] = operands;
+        let read = |value| self.float_classes_as_read(value) & classes_allowed_by(flags);
+        let is_read_as_is = |bound: &Float| {
+            !bound.is_subnormal() || self.subnormal_mode(left).input == Subnormals::Ieee
+        };
+        let mut outcomes = match self.float(right).filter(is_read_as_is) {
+            _ if self.float_kind(left).is_none() => FloatPredicate::True,
+            Some(bound) => read(left).outcomes_against(bound),
+            None if left == right => read(left).outcomes(read(left)).and(FloatPredicate::Ueq),
+            None => read(left).outcomes(read(right)),
+        };
+        self.each_known_condition(left, |condition, truth| {
+            outcomes = outcomes.and(self.outcomes_where(condition, truth, operands));
+        });
+        outcomes
+    }
+
     fn compared_classes(&self, op: Op) -> Option<ClassTest> {
         let (predicate, [subject, other]) = self.float_comparison(self.body.result(op))?;
         self.float_kind(subject).filter(|_| !self.host.float_environment().strict)?;
@@ -92,7 +142,10 @@ impl Facts<'_> {
             None => FloatPredicate::Oeq,
         };
         let accepted_by = |predicate: FloatPredicate| {
-            Classes::all().each().filter(|&it| outcomes(it) as u8 & predicate as u8 != 0).collect()
+            Classes::all()
+                .each()
+                .filter(|&it| outcomes(it).and(predicate) != FloatPredicate::False)
+                .collect()
         };
         Some(ClassTest {
             subject,

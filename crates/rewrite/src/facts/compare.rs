@@ -1,7 +1,7 @@
 //! Deciding comparisons, from bounds and from conditions that are known to hold.
 
 use foldwright_ir::{Flags, Opcode, Value};
-use foldwright_num::{IntPredicate, Range};
+use foldwright_num::{Int, IntPredicate, Order, Range};
 
 use super::Facts;
 
@@ -43,29 +43,6 @@ impl Comparison {
             })
         }
     }
-
-    /// Of the five ways in which two numbers can stand to each other (equal, or less or greater in
-    /// each signedness), those in which the comparison holds.
-    fn orderings(self) -> u8 {
-        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-        const EQUAL: u8 = 0b00001;
-        const SIGNS_AGREE: u8 = 0b10011;
-        let (signed_less, unsigned_less) = (0b00110, 0b01010);
-        let (signed_greater, unsigned_greater) = (0b11000, 0b10100);
-        let orderings = match self.predicate {
-            Eq => EQUAL,
-            Ne => signed_less | signed_greater,
-            Slt => signed_less,
-            Sle => signed_less | EQUAL,
-            Sgt => signed_greater,
-            Sge => signed_greater | EQUAL,
-            Ult => unsigned_less,
-            Ule => unsigned_less | EQUAL,
-            Ugt => unsigned_greater,
-            Uge => unsigned_greater | EQUAL,
-        };
-        if self.same_sign { orderings & SIGNS_AGREE } else { orderings }
-    }
 }
 
 impl Facts<'_> {
@@ -87,6 +64,16 @@ impl Facts<'_> {
         })
     }
 
+    /// As [`Self::region`], for a comparison that holds and so is not poison.
+    fn possible_region(&self, known: Comparison) -> Option<(Value, Range)> {
+        let (subject, region) = self.region(known)?;
+        let bound = self.int(known.right).filter(|_| known.same_sign && subject == known.left);
+        let sign =
+            |bound: Int| if bound.is_negative() { IntPredicate::Slt } else { IntPredicate::Sge };
+        let half = bound.map(|bound| Range::exact_region(sign(bound), &Int::zero(region.width())));
+        Some((subject, half.map_or(region.clone(), |half| region.intersect(&half))))
+    }
+
     /// Just where `value` lies when it, or it plus a constant, is compared with a constant.
     pub(super) fn region_of(&self, comparison: Comparison, value: Value) -> Option<Range> {
         if comparison.left == value {
@@ -101,20 +88,43 @@ impl Facts<'_> {
         if left == right {
             return Some(predicate.accepts(std::cmp::Ordering::Equal));
         }
-        let mut implied = None;
-        self.each_known_condition(left, |condition, truth| {
-            let known = self.comparison(condition).map(|it| it.with_truth(truth));
-            implied = implied.or_else(|| self.comparison_implies(known?, asked));
-        });
-        if implied.is_some() {
-            return implied;
+        if self.is_constant(left)
+            && (!self.is_constant(right) || self.is_zero(left) && !self.is_zero(right))
+        {
+            return self.decide(asked.with_left(right)?);
         }
-        if predicate.is_equality() && self.differ(left, right) {
+        let related = match self.is_constant(right) {
+            true => self.decided_by_condition(asked),
+            false => self.order(left, right).decide(predicate),
+        };
+        if related.is_some() {
+            return related;
+        }
+        if self.is_zero(right) {
+            let at_least_zero = Order::of(IntPredicate::Uge);
+            let if_non_zero = (at_least_zero & Order::of(IntPredicate::Ne)).decide(predicate);
+            let found = at_least_zero
+                .decide(predicate)
+                .or_else(|| if_non_zero.filter(|_| self.is_non_zero(left)));
+            if found.is_some() {
+                return found;
+            }
+        }
+        if predicate.is_equality() && self.differ_in_a_bit(left, right) {
             return Some(predicate == IntPredicate::Ne);
         }
         self.width(left)?;
         let signed = predicate.is_signed();
         self.range(left, signed).compare(predicate, &self.range(right, signed))
+    }
+
+    fn decided_by_condition(&self, asked: Comparison) -> Option<bool> {
+        let mut implied = None;
+        self.each_known_condition(asked.left, |condition, truth| {
+            let known = self.comparison(condition).map(|it| it.with_truth(truth));
+            implied = implied.or_else(|| self.comparison_implies(known?, asked));
+        });
+        implied
     }
 
     /// The truth of a scalar condition, if a branch or an assumption has settled it.
@@ -142,8 +152,11 @@ impl Facts<'_> {
         let comparison = self.comparison(asked);
         let mut answer = None;
         self.each_part(condition, truth, &mut |part, truth| {
-            answer = answer.or((part == asked).then_some(truth)).or_else(|| {
-                self.comparison_implies(self.comparison(part)?.with_truth(truth), comparison?)
+            answer = answer.or((part == asked).then_some(truth)).or_else(|| match comparison {
+                Some(asked) => {
+                    self.comparison_implies(self.comparison(part)?.with_truth(truth), asked)
+                }
+                None => self.float_comparison_implies(part, truth, asked),
             });
         });
         if answer.is_some() || depth == 0 {
@@ -162,15 +175,13 @@ impl Facts<'_> {
 
     /// The truth of `asked` wherever `known` holds, if that settles it.
     pub fn comparison_implies(&self, known: Comparison, asked: Comparison) -> Option<bool> {
-        if let Some(known) = known.with_left(asked.left).filter(|it| it.right == asked.right) {
-            // That `asked` would be poison with other signs does not show that it is false there.
-            let (possible, accepted) =
-                (known.orderings(), Comparison { same_sign: false, ..asked }.orderings());
-            if possible & !accepted == 0 || possible & accepted == 0 {
-                return Some(possible & accepted != 0);
-            }
+        // That `asked` would be poison with other signs does not show that it is false there.
+        let related = self.order_given(known, asked.left, asked.right).decide(asked.predicate);
+        if related.is_some() {
+            return related;
         }
-        let ((subject, possible), (other, accepted)) = (self.region(known)?, self.region(asked)?);
+        let ((subject, possible), (other, accepted)) =
+            (self.possible_region(known)?, self.region(asked)?);
         if subject != other {
             None
         } else if accepted.contains_range(&possible) {

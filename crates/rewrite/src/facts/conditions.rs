@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use foldwright_ir::{Body, DomTree, Op, Opcode, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Facts;
+use super::{Facts, Hazard};
 
 /// A value with more conditions is treated as having none, so that a question stays cheap and its
 /// answer does not depend on which were met first.
@@ -13,6 +13,8 @@ const MOST_CONDITIONS: u32 = 24;
 const MOST_PARTS: usize = 12;
 /// An edge into a block with more predecessors says nothing.
 const MOST_PREDECESSORS: usize = 8;
+/// How many operations may lie between a compared value and one that the comparison tells of.
+pub(super) const MOST_LEVELS: u32 = 2;
 const END: u32 = u32::MAX;
 
 /// For each value, the `br` and `assume` operations whose conditions mention it.
@@ -45,9 +47,9 @@ impl Conditions {
     fn note_mentions(&mut self, body: &Body, op: Op) {
         use Opcode::*;
         self.heads.resize(body.value_capacity(), (END, 0));
-        let mut pending: SmallVec<[Value; 16]> = smallvec![body.operand(op, 0)];
+        let mut pending: SmallVec<[(Value, u32); 16]> = smallvec![(body.operand(op, 0), 0)];
         let mut next = 0;
-        while let Some(&value) = pending.get(next).filter(|_| next < 3 * MOST_PARTS) {
+        while let Some(&(value, level)) = pending.get(next).filter(|_| next < 3 * MOST_PARTS) {
             next += 1;
             let Some((latest, count)) = self.heads.get_mut(value.index()) else { continue };
             if self.entries.get(*latest as usize).is_some_and(|entry| entry.0 == op) {
@@ -57,14 +59,19 @@ impl Conditions {
             (*latest, *count) = (self.entries.len() as u32 - 1, *count + 1);
             let Some(source) = body.defining_op(value) else { continue };
             let is_condition = body.ty(value).int_width() == Some(1);
-            match (body.opcode(source), body.operands(source)) {
-                (And | Or | Xor | Select | ICmp | FCmp | Trunc, operands) if is_condition => {
-                    pending.extend_from_slice(operands);
+            let (mentioned, level) = match body.opcode(source) {
+                And | Or | Xor | Select | ICmp | FCmp | Trunc | IsFpClass if is_condition => {
+                    (3, level)
                 }
-                (IsFpClass | FAbs | FNeg | Bitcast, &[operand, ..]) => pending.push(operand),
-                (And | Add, &[left, right]) if right.is_constant() => pending.push(left),
-                _ => {}
-            }
+                _ if level == MOST_LEVELS => continue,
+                And | Or | Add if level == 0 => (2, level + 1),
+                And | Or | Add | Xor | Shl | LShr | AShr | Trunc | ZExt | SExt => (1, level + 1),
+                Ctpop | PtrToInt | FAbs | FNeg | Bitcast => (1, level + 1),
+                _ => continue,
+            };
+            let operands =
+                body.inputs(source).iter().take(mentioned).filter(|it| !it.is_constant());
+            pending.extend(operands.map(|&operand| (operand, level)));
         }
     }
 
@@ -82,6 +89,9 @@ impl Facts<'_> {
     /// known to have here. They come in a fixed order.
     #[inline]
     pub(super) fn each_known_condition(&self, value: Value, mut visit: impl FnMut(Value, bool)) {
+        for &(condition, truth) in self.assumed.iter().flatten() {
+            self.each_part(condition, truth, &mut visit);
+        }
         let (Some(dominators), Some(conditions)) =
             (self.surroundings.dominators, self.surroundings.conditions)
         else {
@@ -94,8 +104,10 @@ impl Facts<'_> {
         }
     }
 
-    /// Whether a branch on `value` itself, or an assumption of it, has been passed.
-    pub(super) fn was_branched_on(&self, value: Value) -> bool {
+    /// Whether a branch or an assumption has been passed whose condition would have had the hazard
+    /// if `value` had.
+    pub(super) fn was_branched_on(&self, value: Value, hazard: Hazard) -> bool {
+        let depth = if hazard == Hazard::Poison { MOST_LEVELS + 1 } else { 0 };
         let Some((tree, conditions)) =
             self.surroundings.dominators.zip(self.surroundings.conditions)
         else {
@@ -103,8 +115,8 @@ impl Facts<'_> {
         };
         conditions.mentioning(value).any(|guard| {
             self.body.is_placed(guard)
-                && self.body.operands(guard).first() == Some(&value)
                 && matches!(self.body.opcode(guard), Opcode::CondBr | Opcode::Assume)
+                && self.poisons(value, self.body.operand(guard, 0), depth)
                 && tree.op_dominates(self.body, guard, self.at)
         })
     }

@@ -1,6 +1,6 @@
 //! The classes that a float may have, and its sign.
 
-use foldwright_ir::{Detail, Flags, Op, Opcode, Value};
+use foldwright_ir::{Flags, Op, Opcode, Value};
 use foldwright_num::{Float, FloatClasses as Classes, FloatKind, Int, KnownBits};
 use smallvec::SmallVec;
 
@@ -10,6 +10,7 @@ use crate::eval::{ClassOperation, Lane, SubnormalMode, classes_allowed_by};
 impl Facts<'_> {
     /// The float that `value` is, or has in every lane.
     pub fn float(&self, value: Value) -> Option<Float> {
+        let value = self.in_lane(value);
         self.is_constant(value)
             .then(|| self.host.constant(self.body, value, false))?
             .as_ref()
@@ -46,7 +47,7 @@ impl Facts<'_> {
         self.sign(value, self.float_classes(value), DEPTH)
     }
 
-    fn sign(&self, value: Value, classes: Classes, depth: u32) -> Option<bool> {
+    pub(super) fn sign(&self, value: Value, classes: Classes, depth: u32) -> Option<bool> {
         if !classes.intersects(Classes::NAN) {
             return classes.sign_of_numbers();
         }
@@ -111,20 +112,17 @@ impl Facts<'_> {
             }
             Opcode::Freeze if self.is_well_defined(body.operand(op, 0)) => operand(0),
             Opcode::ExtractElement | Opcode::InsertElement | Opcode::ShuffleVector => {
-                self.lane_sources(op)?.into_iter().map(|it| self.classes(it, depth)).collect()
+                self.lane_sources(op).map(|(value, facts)| facts.classes(value, depth)).collect()
             }
             Opcode::ExtractValue => {
                 let pair = body.defined_by(body.operand(op, 0), Opcode::Frexp)?;
                 self.computed_classes(pair, Opcode::Frexp, body.result(op), depth)?
             }
             Opcode::Bitcast => self.bitcast_classes(op, depth)?,
-            Opcode::UiToFp | Opcode::SiToFp => self.converted_classes(op, depth)?,
-            Opcode::Call => self.computed_classes(
-                op,
-                self.host.math_function(body, op)?,
-                body.result(op),
-                depth,
-            )?,
+            Opcode::Call => {
+                let opcode = self.host.function_with_same_classes(body, op)?;
+                self.of_lane(None).computed_classes(op, opcode, body.result(op), depth)?
+            }
             opcode if opcode.is_lane_wise() && opcode != Opcode::Freeze => {
                 self.computed_classes(op, opcode, body.result(op), depth)?
             }
@@ -152,7 +150,10 @@ impl Facts<'_> {
         result: Value,
         depth: u32,
     ) -> Option<Classes> {
-        let environment = Some(self.host.float_environment()).filter(|it| !it.strict)?;
+        if matches!(opcode, Opcode::UiToFp | Opcode::SiToFp) {
+            return self.converted_classes(op, opcode == Opcode::SiToFp, depth);
+        }
+        let environment = self.host.float_environment();
         let inputs = self.body.operands(op).get(..opcode.arity()?)?;
         let format =
             |value| self.float_kind(value).map(|kind| (kind, environment.subnormals(kind)));
@@ -181,10 +182,9 @@ impl Facts<'_> {
     }
 
     /// The classes of an integer that is converted to a float.
-    fn converted_classes(&self, op: Op, depth: u32) -> Option<Classes> {
+    fn converted_classes(&self, op: Op, is_signed: bool, depth: u32) -> Option<Classes> {
         let kind = self.float_kind(self.body.result(op))?;
         let known = self.bits(self.body.operand(op, 0), depth);
-        let is_signed = self.body.opcode(op) == Opcode::SiToFp;
         let spare = if is_signed { known.min_sign_bits() } else { known.min_leading_zeros() };
         let mut classes = Classes::POSITIVE_NORMAL;
         classes
@@ -226,22 +226,5 @@ impl Facts<'_> {
             classes &= classes.with_sign(known.is_negative());
         }
         Some(classes)
-    }
-
-    /// The vectors and scalars that an element or shuffle operation takes its lanes from.
-    pub(super) fn lane_sources(&self, op: Op) -> Option<SmallVec<[Value; 2]>> {
-        let (body, context) = (self.body, self.body.context());
-        let mut sources: SmallVec<[Value; 2]> = match (body.opcode(op), body.detail(op)) {
-            (Opcode::ExtractElement, _) => SmallVec::from_slice(&body.operands(op)[..1]),
-            (Opcode::ShuffleVector, Detail::Mask(mask)) => {
-                let lanes = context.fixed_lanes(body.ty(body.operand(op, 0))).unwrap_or(1);
-                let mask = context.indices(mask);
-                let is_used = |&side: &u32| mask.iter().any(|&index| index / lanes == side);
-                (0..2).filter(is_used).map(|side| body.operand(op, side as usize)).collect()
-            }
-            _ => SmallVec::from_slice(body.operands(op).get(..2)?),
-        };
-        sources.retain(|source| !context.is_poison(*source));
-        Some(sources)
     }
 }

@@ -9,10 +9,14 @@ mod class_tests;
 mod compare;
 mod conditions;
 mod floats;
+mod lanes;
 mod memo;
 mod non_zero;
+mod order;
 mod poison;
 mod range;
+mod sign_bits;
+mod tested_bits;
 
 use foldwright_ir::{Body, Detail, DomTree, Flags, Op, Opcode, Value};
 use foldwright_num::Int;
@@ -20,6 +24,7 @@ use foldwright_num::Int;
 pub use self::class_tests::ClassTest;
 pub use self::compare::Comparison;
 pub use self::conditions::Conditions;
+pub use self::lanes::MOST_LANES_FOLLOWED;
 pub use self::poison::Hazard;
 pub use self::range::{overflow_of_ranges, range_of_result};
 use crate::Host;
@@ -46,6 +51,10 @@ pub struct Facts<'a> {
     pub body: &'a Body,
     pub surroundings: Surroundings<'a>,
     pub at: Op,
+    /// The latest conditions that are taken to have a truth, besides those of the surroundings.
+    assumed: [Option<(Value, bool)>; 2],
+    /// The one lane of vectors that answers are about.
+    lane: Option<u32>,
     remembered: memo::Memo,
 }
 
@@ -53,12 +62,22 @@ impl<'a> Facts<'a> {
     /// The facts that hold just before `at`.
     #[inline]
     pub fn new(host: &'a dyn Host, body: &'a Body, surroundings: Surroundings<'a>, at: Op) -> Self {
-        Self { host, body, surroundings, at, remembered: memo::Memo::default() }
+        let (assumed, lane, remembered) = Default::default();
+        Self { host, body, surroundings, at, assumed, lane, remembered }
     }
 
     /// The facts that hold just before another operation.
     pub fn before(&self, at: Op) -> Self {
         Self::new(self.host, self.body, self.surroundings, at)
+    }
+
+    /// The facts that hold in the lanes where `condition` has the given truth.
+    ///
+    /// Each use of `undef` may see another value, so the condition binds other uses only by choice.
+    /// That serves to replace a value, but not to promise something of one that stays.
+    pub fn assuming(&self, condition: Value, truth: bool) -> Self {
+        let assumed = [Some((condition, truth)), self.assumed[0]];
+        Self { assumed, lane: self.lane, ..self.before(self.at) }
     }
 
     /// The operation that defines `value`, if it may be looked at.
@@ -89,6 +108,7 @@ impl<'a> Facts<'a> {
     /// The integer that `value` is, or has in every lane.
     #[inline]
     pub fn int(&self, value: Value) -> Option<Int> {
+        let value = self.in_lane(value);
         if let Some(number) = self.body.context().as_int(value) {
             return Some(number.clone());
         }
@@ -155,18 +175,31 @@ impl<'a> Facts<'a> {
 
     /// The values that come into a phi other than itself, each with the facts on its edge.
     /// Edges that never run are left out.
-    fn incoming(&self, phi: Op) -> Option<impl Iterator<Item = (Value, Facts<'a>)>> {
+    pub fn incoming(&self, phi: Op) -> Option<impl Iterator<Item = (Value, Facts<'a>)>> {
         let (body, dominators) = (self.body, self.surroundings.dominators);
         let is_live = move |&(value, block): &(Value, _)| {
             value != body.result(phi) && dominators.is_none_or(|tree| tree.is_reachable(block))
         };
+        let on_edge = move |(value, block): (Value, _)| {
+            let Some(branch) = body.last_op(block) else { return (value, self.before(phi)) };
+            let facts = self.before(branch);
+            match (body.opcode(branch), body.op_blocks(branch)) {
+                (Opcode::CondBr, &[if_true, if_false])
+                    if if_true != if_false && !value.is_constant() =>
+                {
+                    (
+                        value,
+                        facts.assuming(
+                            body.operand(branch, 0),
+                            Some(if_true) == body.placed_block(phi),
+                        ),
+                    )
+                }
+                _ => (value, facts),
+            }
+        };
         let pairs = body.pairs(phi);
-        (pairs.len() <= MOST_INCOMING).then(|| {
-            let placed = move |(value, block)| Some((value, self.before(body.last_op(block)?)));
-            pairs
-                .filter(is_live)
-                .map(move |pair| placed(pair).unwrap_or((pair.0, self.before(phi))))
-        })
+        (pairs.len() <= MOST_INCOMING).then(|| pairs.filter(is_live).map(on_edge))
     }
 
     /// For `phi(start, op(phi, step))`, the start, the operation and the step.

@@ -35,7 +35,9 @@ impl Facts<'_> {
     }
 
     fn free_within(&self, value: Value, hazard: Hazard, depth: u32) -> Option<bool> {
-        if self.host.is_declared_free_of(self.body, value, hazard) || self.was_branched_on(value) {
+        if self.host.is_declared_free_of(self.body, value, hazard)
+            || self.was_branched_on(value, hazard)
+        {
             return Some(true);
         }
         let Some(op) = self.definition(value) else { return Some(false) };
@@ -105,11 +107,11 @@ impl Facts<'_> {
 
     /// Whether `consequent` is poison in each lane where `antecedent` is.
     pub fn poison_implies(&self, antecedent: Value, consequent: Value) -> bool {
-        self.poison_implies_within(antecedent, consequent, 2)
+        self.poison_implies_within(antecedent, consequent, 3)
     }
 
     fn poison_implies_within(&self, antecedent: Value, consequent: Value, depth: u32) -> bool {
-        if self.poisons(antecedent, consequent, 2) || self.is_never_poison(antecedent) {
+        if self.poisons(antecedent, consequent, 3) || self.is_never_poison(antecedent) {
             return true;
         }
         // An operation that makes no poison of its own is poison only through an operand.
@@ -128,7 +130,7 @@ impl Facts<'_> {
     }
 
     /// Whether poison in `source` flows straight into `value`.
-    fn poisons(&self, source: Value, value: Value, depth: u32) -> bool {
+    pub(super) fn poisons(&self, source: Value, value: Value, depth: u32) -> bool {
         source == value
             || self.definition(value).is_some_and(|op| {
                 let passing = match self.body.opcode(op) {

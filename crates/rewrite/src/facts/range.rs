@@ -1,9 +1,9 @@
 //! The interval in which an integer lies.
 
 use foldwright_ir::{Flags, Op, Opcode, Value};
-use foldwright_num::{Int, Overflow, Preference, Range};
+use foldwright_num::{Float, Int, IntPredicate, Overflow, Preference, Range};
 
-use super::{Facts, WIDEST, depth_past_phi};
+use super::{Comparison, Facts, WIDEST, depth_past_phi};
 
 /// Intervals are dearer than bits, and add little beyond the first levels.
 const RANGE_DEPTH: u32 = 3;
@@ -57,17 +57,89 @@ impl Facts<'_> {
         }
         let width = self.int_width(value);
         let op = self.definition(value).filter(|_| depth > 0 && width <= WIDEST);
-        let mut range = op
-            .and_then(|op| self.result_interval(op, preference, depth - 1))
-            .or_else(|| self.host.declared_range(self.body, value))
-            .unwrap_or_else(|| Range::full(width));
+        let derived = op.and_then(|op| self.result_interval(op, preference, depth - 1));
+        let is_plain = derived.is_some() && op.is_some_and(|op| self.body.call_site(op).is_none());
+        let mut range = derived.unwrap_or_else(|| Range::full(width));
+        if !is_plain && let Some(declared) = self.host.declared_range(self.body, value) {
+            range = range.intersect_preferring(&declared, preference);
+        }
         self.each_known_condition(value, |condition, truth| {
             let comparison = self.comparison(condition).map(|it| it.with_truth(truth));
-            if let Some(region) = comparison.and_then(|it| self.region_of(it, value)) {
+            if let Some(region) = comparison.and_then(|it| self.allowed_by(it, value, preference)) {
                 range = range.intersect_preferring(&region, preference);
             }
         });
         if range.is_empty() { Range::full(width) } else { range }
+    }
+
+    /// Where `value` may lie if a comparison holds.
+    fn allowed_by(
+        &self,
+        comparison: Comparison,
+        value: Value,
+        preference: Preference,
+    ) -> Option<Range> {
+        self.region_of(comparison, value).or_else(|| {
+            let Comparison { predicate, right, .. } = comparison.with_left(value)?;
+            // Conditions on the other operand would lead back here.
+            let bare = Facts::new(self.host, self.body, Default::default(), self.at);
+            Some(Range::allowed_region(predicate, &bare.interval(right, preference, 1)))
+        })
+    }
+
+    /// The side of zero on which conditions on its operands put a difference that does not wrap.
+    fn tested_difference(&self, sub: Op, width: u32) -> Range {
+        use IntPredicate::{Sge, Sgt, Sle, Slt};
+        let [left, right] = self.body.leading_operands(sub);
+        let order = self.tested_order(left, right);
+        let side = [Sgt, Slt, Sge, Sle].into_iter().find(|&side| order.decide(side) == Some(true));
+        side.map_or_else(|| Range::full(width), |side| Range::exact_region(side, &Int::zero(width)))
+    }
+
+    /// The interval of one arm of a select, given that it is the one chosen.
+    fn arm_interval(&self, select: Op, truth: bool, preference: Preference, depth: u32) -> Range {
+        let arm = self.body.operand(select, if truth { 1 } else { 2 });
+        let range = self.interval(arm, preference, depth);
+        let comparison =
+            self.comparison(self.body.operand(select, 0)).map(|it| it.with_truth(truth));
+        // The condition and the arm could see different values of an `undef`.
+        match comparison.and_then(|it| self.region_of(it, arm)) {
+            Some(region) if self.is_never_undef(arm) => {
+                range.intersect_preferring(&region, preference)
+            }
+            _ => range,
+        }
+    }
+
+    /// The interval of a constant that is shifted by any amount that its flags allow.
+    fn shifted_constant(&self, shift: Op, number: Int) -> Option<Range> {
+        let (width, negative) = (number.width(), number.is_negative());
+        let ends = |one: Int, other: Int| Range::inclusive(one, other);
+        let spare = number.trailing_zeros().min(width - 1);
+        Some(match self.body.opcode(shift) {
+            Opcode::Shl if self.has(shift, Flags::NSW) => {
+                let furthest = number.shl(number.sign_bits() - 1);
+                if negative { ends(furthest, number) } else { ends(number, furthest) }
+            }
+            Opcode::Shl if self.has(shift, Flags::NUW) => {
+                ends(number.clone(), number.shl(number.leading_zeros()))
+            }
+            Opcode::Shl => ends(
+                Int::new(width, number.get_bit(0).into()),
+                Int::high_bits(width, number.count_ones()),
+            ),
+            _ if !self.has(shift, Flags::EXACT) => return None,
+            Opcode::AShr if negative => ends(number.clone(), number.ashr(spare)),
+            _ => ends(number.lshr(spare), number),
+        })
+    }
+
+    /// The integers that a float of a narrow format can be converted to.
+    fn converted_float(&self, conversion: Op, width: u32) -> Option<Range> {
+        let signed = self.body.opcode(conversion) == Opcode::FpToSi;
+        let kind = self.float_kind(self.body.operand(conversion, 0))?;
+        let largest = Some(Float::largest(kind)).filter(|_| kind.max_exponent() < width as i32)?;
+        Some(Range::inclusive((-largest).to_int(width, signed).0, largest.to_int(width, signed).0))
     }
 
     fn result_interval(&self, op: Op, preference: Preference, depth: u32) -> Option<Range> {
@@ -75,6 +147,32 @@ impl Facts<'_> {
         let width = self.int_width(body.result(op));
         let operand = |index| self.interval(body.operand(op, index), preference, depth);
         Some(match body.opcode(op) {
+            Opcode::Sub if self.has(op, Flags::NSW) => {
+                let difference =
+                    range_of_result(Opcode::Sub, body.flags(op), width, preference, operand)?;
+                difference.intersect_preferring(&self.tested_difference(op, width), preference)
+            }
+            Opcode::Xor => self.interval(self.negated(body.result(op))?, preference, depth).not(),
+            Opcode::And if self.isolated_lowest_bit(op).is_some() => {
+                Range::inclusive(Int::zero(width), Int::signed_min(width))
+            }
+            Opcode::Shl | Opcode::LShr | Opcode::AShr
+                if let Some(range) =
+                    self.int(body.operand(op, 0)).and_then(|it| self.shifted_constant(op, it)) =>
+            {
+                range
+            }
+            Opcode::Trunc if body.flags(op).intersects(Flags::NO_WRAP) => operand(0).trunc(width),
+            Opcode::FpToSi | Opcode::FpToUi => self.converted_float(op, width)?,
+            Opcode::Abs if body.operands(op).get(1) == Some(&Value::TRUE) && width > 1 => {
+                let non_negative = Range::new(Int::zero(width), Int::signed_min(width));
+                operand(0).abs().intersect_preferring(&non_negative, preference)
+            }
+            Opcode::Select => {
+                let [if_true, if_false] =
+                    [true, false].map(|it| self.arm_interval(op, it, preference, depth));
+                if_true.union_preferring(&if_false, preference)
+            }
             Opcode::Ctlz | Opcode::Cttz => up_to(width, self.most_counted(op, width)),
             Opcode::Phi => {
                 let mut all = Range::empty(width);
