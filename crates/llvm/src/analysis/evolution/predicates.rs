@@ -8,6 +8,9 @@ use super::guards::{Guards, Relation, is_descending};
 use super::{EXPR_DEPTH, Evolution, Expr, ExprKind, Wrap};
 use crate::analysis::Loop;
 
+/// A minimum or a maximum with more operands than this is not taken apart to be compared.
+const MOST_OPERANDS: usize = 4;
+
 impl Evolution<'_, '_> {
     /// Whether the comparison holds wherever both sides are defined.
     pub fn is_known(&mut self, predicate: IntPredicate, left: Expr, right: Expr) -> bool {
@@ -125,10 +128,34 @@ impl Evolution<'_, '_> {
         if related.into_iter().any(|fact| self.implies(fact, asked, guards)) {
             return true;
         }
+        if self.follows_for_operands(asked, guards) == Some(true) {
+            return true;
+        }
         predicate.is_strict()
             && guards != Guards::NONE
             && self.follows(Relation { predicate: IntPredicate::Ne, ..asked }, guards)
             && self.follows(Relation { predicate: predicate.non_strict(), ..asked }, guards)
+    }
+
+    /// `min(a, b) < c` if either operand is, and `max(a, b) < c` if both are; likewise on the right.
+    fn follows_for_operands(&mut self, asked: Relation, guards: Guards) -> Option<bool> {
+        let is_extremum = |it: &Relation| {
+            let is_few = self.operands(it.left).len() <= MOST_OPERANDS;
+            let order =
+                self.kind(it.left).order().filter(|_| is_few && !it.predicate.is_equality());
+            order.is_some_and(|order| order.is_signed() == it.predicate.is_signed())
+        };
+        let asked = [asked, asked.swapped()].into_iter().find(is_extremum)?;
+        let needs_one = self.kind(asked.left).order() == Some(asked.predicate.non_strict());
+        let operands = self.parts(asked.left);
+        // Only for operands with no extremum in them, so that the questions do not multiply.
+        let is_plain = |this: &Self, side| this.kind(side).order().is_none();
+        self.nested(EXPR_DEPTH, |this| {
+            let mut answers = operands.into_iter().map(|left| {
+                is_plain(this, left) && this.follows(Relation { left, ..asked }, guards)
+            });
+            Some(if needs_one { answers.any(|it| it) } else { answers.all(|it| it) })
+        })
     }
 
     fn ranges_decide(&mut self, asked: Relation, guards: Guards) -> bool {
@@ -168,10 +195,15 @@ impl Evolution<'_, '_> {
         if fact.predicate.is_equality() || asked.predicate.is_equality() {
             return false;
         }
-        // Between two numbers that are not negative, the two orders agree.
-        let outer = if fact.predicate.is_signed() { fact.left } else { fact.right };
+        // Between two numbers of one sign, the two orders agree.
+        let (lower, upper) = if fact.predicate.is_signed() {
+            (fact.left, fact.right)
+        } else {
+            (fact.right, fact.left)
+        };
         (fact.predicate.is_signed() == asked.predicate.is_signed()
-            || !self.range_under(outer, true, guards).signed_min().is_negative())
+            || !self.range_under(lower, true, guards).signed_min().is_negative()
+            || self.range_under(upper, true, guards).signed_max().is_negative())
             && self.encloses(fact, asked)
     }
 
@@ -215,6 +247,12 @@ impl Evolution<'_, '_> {
             self.kind(whole).order() == Some(order) && self.operands(whole).contains(&part)
         };
         if picks(left, predicate, right) || picks(right, predicate.swapped(), left) {
+            return true;
+        }
+        if predicate == IntPredicate::Ule
+            && *self.kind(left) == ExprKind::UDiv
+            && self.operands(left)[0] == right
+        {
             return true;
         }
         let wrap = Wrap::of_sign(predicate.is_signed());

@@ -61,16 +61,22 @@ impl Evolution<'_, '_> {
         }
         let returns = scope.function_has(AttributeKind::WillReturn);
         let ends = |cycle: Loop| returns || is_silent && self.must_progress(cycle);
+        let is_finite = ends(of);
         let place = |block| self.dominators.subtree(block).map(|places| places.start);
-        let may_spin = |&source: &Block| {
-            body.successors(source).iter().any(|&target| {
-                let turns_back = self.forest.contains(of, target) && place(target) <= place(source);
-                let cycle =
-                    self.forest.headed_by(target).filter(|&it| self.forest.contains(it, source));
-                turns_back && cycle != Some(of) && !cycle.is_some_and(ends)
-            })
-        };
-        Some(Conduct { ends_each_trip: !blocks.iter().any(may_spin), is_finite: ends(of) })
+        let edges = blocks
+            .iter()
+            .flat_map(|&source| body.successors(source).iter().map(move |&it| (source, it)));
+        let cycles = edges.filter(|&(source, target)| {
+            self.forest.contains(of, target) && place(target) <= place(source)
+        });
+        let cycles = cycles.map(|(source, target)| {
+            self.forest.headed_by(target).filter(|&it| self.forest.contains(it, source))
+        });
+        let doubtful =
+            Vec::from_iter(cycles.filter(|&cycle| cycle != Some(of) && !cycle.is_some_and(ends)));
+        let is_counted =
+            |cycle: Option<Loop>| cycle.is_some_and(|it| self.count(it).symbolic_max.is_some());
+        Some(Conduct { ends_each_trip: doubtful.into_iter().all(is_counted), is_finite })
     }
 
     /// Whether every trip that goes on to another passes the block.

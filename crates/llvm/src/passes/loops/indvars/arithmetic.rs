@@ -72,7 +72,7 @@ impl Planner<'_, '_> {
     fn redraft(&mut self, op: Op, opcode: Opcode, flags: Flags) -> Term {
         let operands = self.body.leading_operands::<2>(op);
         let draft = Draft::new(opcode, &operands.map(Term::Old), self.body.ty(operands[0]), op);
-        self.plan.draft(self.scope, draft.flags(flags))
+        self.draft(draft.flags(flags))
     }
 
     fn replace_by_draft(&mut self, name: &'static str, op: Op, draft: Term) {
@@ -106,10 +106,9 @@ impl Planner<'_, '_> {
         let previous = self.evolution.offset(left, -1);
         self.evolution.is_known(less, previous, right).then(|| {
             let (ty, sides) = (self.body.ty(dividend), [dividend.into(), divisor.into()]);
-            let wraps =
-                self.plan.draft(self.scope, Draft::comparison(IntPredicate::Eq, sides, user));
+            let wraps = self.draft(Draft::comparison(IntPredicate::Eq, sides, user));
             let arms = [wraps, self.scope.context.zero(ty).into(), dividend.into()];
-            let choice = self.plan.draft(self.scope, Draft::new(Opcode::Select, &arms, ty, user));
+            let choice = self.draft(Draft::new(Opcode::Select, &arms, ty, user));
             self.replace_by_draft("remainder_of_at_most", user, choice);
         })
     }

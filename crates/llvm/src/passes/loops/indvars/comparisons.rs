@@ -92,19 +92,23 @@ impl Planner<'_, '_> {
         (0..2).for_each(|index| self.plan.edit(compare, Edit::Operand(index, sides[index])));
     }
 
-    /// `icmp slt i, n` --> `icmp samesign ult i, n`, where neither is negative
+    /// `icmp slt i, n` --> `icmp samesign ult i, n`, where both have one sign
     fn compare_without_sign(&mut self, compare: Op, relation: Relation) -> Option<()> {
         let Relation { predicate, left, right } = relation;
         let can_gain = predicate.is_signed()
             || predicate.is_unsigned() && !self.body.flags(compare).contains(Flags::SAMESIGN);
-        (can_gain && self.evolution.is_non_negative(left) && self.evolution.is_non_negative(right))
-            .then(|| {
-                self.plan.annotate(
-                    "compare_without_sign",
-                    compare,
-                    Edit::SameSign(predicate.unsigned()),
-                );
-            })
+        let sign = |side| {
+            let (least, greatest) = self.evolution.range(side, true).signed_bounds();
+            (least.is_negative() == greatest.is_negative()).then_some(least.is_negative())
+        };
+        let [first, second] = can_gain.then(|| [left, right].map(sign))?;
+        (first? == second?).then(|| {
+            self.plan.annotate(
+                "compare_without_sign",
+                compare,
+                Edit::SameSign(predicate.unsigned()),
+            );
+        })
     }
 
     /// `trunc i < n` --> `i < ext n`, where the truncation loses nothing and is only compared
@@ -140,7 +144,7 @@ impl Planner<'_, '_> {
         for (compare, predicate, bound, signed) in rewrites {
             let bound = self.extended(bound.into(), body.ty(place.counter), signed, compare);
             let draft = Draft::comparison(predicate, [place.counter.into(), bound], compare);
-            let wide = self.plan.draft(self.scope, draft);
+            let wide = self.draft(draft);
             self.plan.name(wide, body.result(compare), "");
             self.plan.fold("compare_untruncated", compare, Edit::Replace(wide));
         }
@@ -167,7 +171,7 @@ impl Planner<'_, '_> {
         if body.has_one_use(wide) || self.is_recurrence(site, narrow) {
             let draft = Draft::new(Opcode::Trunc, &[bound.into()], ty, site.entrance(body));
             let mut sides = [narrow.into(); 2];
-            sides[fixed] = self.plan.draft(self.scope, draft);
+            sides[fixed] = self.draft(draft);
             self.set_comparison("compare_unextended", compare, predicate.unsigned(), sides);
         } else if predicate.is_signed() {
             self.plan.fold("compare_without_sign", compare, Edit::Predicate(predicate.unsigned()));

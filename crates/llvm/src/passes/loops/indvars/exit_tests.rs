@@ -2,6 +2,8 @@
 //!
 //! `i * i < 1000` --> `i.next != 33`
 
+use std::cmp::Reverse;
+
 use foldwright_ir::{Flags, Op, Opcode, Type, Value};
 use foldwright_num::IntPredicate;
 
@@ -60,22 +62,36 @@ impl Planner<'_, '_> {
             return None;
         }
         let count = self.evolution.exit_count(site.own, exit.block).computable()?;
-        let mut trust = self.trusting(exit.branch.condition);
-        self.trust_count(&mut trust, count, exit.branch.op);
-        let counter = self.best_counter(site, exit, count, &trust)?;
+        let mut trust = self.trusting_count(site, count, &[exit.block]);
+        self.trust_value(&mut trust, exit.branch.condition);
         let request = Request { at: site.entrance(body), trust: &trust };
         if self.evolution.is_zero(count) || self.cost(&[count], request) > CHEAP {
             return None;
         }
+        let counters = self.ranked_counters(site, exit, count, &trust);
+        counters
+            .into_iter()
+            .find_map(|counter| self.test_counter(site, exit, counter, count, request))
+    }
+
+    fn test_counter(
+        &mut self,
+        site: Site,
+        exit: Exit,
+        counter: Counter,
+        count: Expr,
+        request: Request<'_>,
+    ) -> Option<()> {
+        let (body, trust) = (self.body, request.trust);
         let next = body.result(counter.increment);
         let is_after_step = exit.block == site.latch
-            && (body.ty(next).is_int() || self.is_safe_to_test(next, exit, &trust));
+            && (body.ty(next).is_int() || self.is_safe_to_test(next, exit, trust));
         let (tested, recurrence) = match is_after_step {
             true => (next, self.evolution.next_iteration(counter.recurrence)),
             false => (body.result(counter.phi), counter.recurrence),
         };
         let sides = self.sides_of_test(exit, tested, recurrence, count, request)?;
-        if !self.is_safe_to_test(tested, exit, &trust) {
+        if !self.is_safe_to_test(tested, exit, trust) {
             let flags = self.proved_flags(
                 counter.increment,
                 body.block_of(counter.increment),
@@ -84,7 +100,7 @@ impl Planner<'_, '_> {
             self.plan.edit(counter.increment, Edit::Flags(flags));
         }
         let predicate = if exit.staying { IntPredicate::Ne } else { IntPredicate::Eq };
-        let test = self.plan.draft(self.scope, Draft::comparison(predicate, sides, exit.branch.op));
+        let test = self.draft(Draft::comparison(predicate, sides, exit.branch.op));
         self.plan.name(test, exit.branch.condition, "");
         self.plan.fold("test_counter_for_equality", exit.branch.op, Edit::Operand(0, test));
         Some(())
@@ -100,51 +116,43 @@ impl Planner<'_, '_> {
         trust.has(value) || self.evolution.is_never_poison_at(value, exit.branch.op)
     }
 
-    /// Of the counters that can be tested: one that is needed anyway, from zero, and the widest.
-    fn best_counter(
+    /// The counters that can be tested, the best first: needed anyway, from zero, and wide.
+    fn ranked_counters(
         &mut self,
         site: Site,
         exit: Exit,
         count: Expr,
         trust: &Trust,
-    ) -> Option<Counter> {
-        let (body, mut best) = (self.body, None);
-        for phi in body.phis(site.header).take(MOST_COUNTERS) {
-            let Some(counter) = self.as_counter(site, phi) else { continue };
-            let (value, width) = (body.result(phi), self.evolution.width(counter.recurrence));
-            let is_defined = self.is_safe_to_test(value, exit, trust)
-                || body.ty(value).is_int() && self.is_defined_on_entry(site, phi, trust);
-            if !is_defined || width < self.evolution.width(count) {
-                continue;
-            }
-            let has_other_use = |value, partner| {
-                let is_other = |user| {
-                    user != partner && body.first_result(user) != Some(exit.branch.condition)
-                };
-                body.use_count(value) > 3 || body.users(value).any(is_other)
-            };
-            let is_needed = has_other_use(value, counter.increment)
-                || has_other_use(body.result(counter.increment), phi);
-            let merit = (is_needed, self.evolution.is_zero(counter.start), width);
-            if best.is_none_or(|(most, _)| merit > most) {
-                best = Some((merit, counter));
-            }
-        }
-        best.map(|it| it.1)
+    ) -> Vec<Counter> {
+        let body = self.body;
+        let has_other_use = |op, partner| {
+            let is_other =
+                |user| user != partner && body.first_result(user) != Some(exit.branch.condition);
+            // The partner and the test have at most three uses between them.
+            body.use_count(body.result(op)) > 3 || body.users(body.result(op)).any(is_other)
+        };
+        let phis = body.phis(site.header).take(MOST_COUNTERS);
+        let mut counters = Vec::from_iter(phis.filter_map(|phi| self.as_counter(site, phi)));
+        counters.retain(|&counter| {
+            self.evolution.width(counter.recurrence) >= self.evolution.width(count)
+                && (self.is_safe_to_test(body.result(counter.phi), exit, trust)
+                    || self.is_safe_without_flags(site, counter, trust))
+        });
+        counters.sort_by_key(|&Counter { phi, increment, recurrence, start }| {
+            let is_needed = has_other_use(phi, increment) || has_other_use(increment, phi);
+            Reverse((is_needed, self.evolution.is_zero(start), self.evolution.width(recurrence)))
+        });
+        counters
     }
 
-    fn is_defined_on_entry(&mut self, site: Site, phi: Op, trust: &Trust) -> bool {
-        let (start, entrance) = (site.start(self.body, phi), site.entrance(self.body));
-        self.is_safe_start(start, entrance, trust)
-            && self
-                .increment(site, phi)
-                .is_some_and(|step| self.body.operands(step).iter().any(|it| it.is_constant()))
-    }
-
-    fn is_safe_start(&mut self, start: Value, entrance: Op, trust: &Trust) -> bool {
-        trust.has(start)
-            || self.is_trusted(start, entrance, trust)
-                && self.evolution.facts().is_never_undef(start)
+    /// Whether the counter is an integer that only the flags of its increment could make poison.
+    fn is_safe_without_flags(&mut self, site: Site, counter: Counter, trust: &Trust) -> bool {
+        let (body, start) = (self.body, site.start(self.body, counter.phi));
+        body.ty(start).is_int()
+            && body.operands(counter.increment).iter().any(|it| it.is_constant())
+            && (trust.has(start)
+                || self.is_trusted(start, site.entrance(body), trust)
+                    && self.evolution.facts().is_never_undef(start))
     }
 
     fn as_counter(&mut self, site: Site, phi: Op) -> Option<Counter> {
@@ -184,7 +192,7 @@ impl Planner<'_, '_> {
                 let narrow_type = self.evolution.ty(narrow);
                 let low_bits =
                     Draft::new(Opcode::Trunc, &[tested.into()], narrow_type, exit.branch.op);
-                [self.plan.draft(self.scope, low_bits), limit]
+                [self.draft(low_bits), limit]
             }
         })
     }

@@ -1,6 +1,6 @@
 //! Computes what a loop leaves behind from its trip count, so that the loop need not.
 
-use foldwright_ir::{Block, Op, Value};
+use foldwright_ir::{Block, Op, Opcode, Value};
 use foldwright_num::IntPredicate;
 use rustc_hash::FxHashSet;
 
@@ -75,40 +75,48 @@ impl Planner<'_, '_> {
 
     fn by_loop_count(&mut self, site: Site, value: Value) -> Option<(Expr, Trust)> {
         let last = self.evolution.exit_value(value, site.own)?;
-        let mut trust = self.trusting(value);
-        if let Some(count) = self.evolution.count(site.own).computable() {
-            self.trust_last_trip(&mut trust, site, value, count);
-            for block in site.exiting_blocks(self.forest, self.dominators) {
-                self.trust_count(&mut trust, count, self.body.terminator(block));
-            }
+        // Earlier loops have left their values in phis, which only a constant is better than.
+        let settled = self.evolution.seen_from(last, site.preheader);
+        if self.evolution.as_constant(settled).is_some() {
+            return Some((settled, Trust::default()));
         }
-        Some((last, trust))
+        let Some(count) = self.evolution.count(site.own).computable() else {
+            return Some((last, self.trusting(value)));
+        };
+        let exiting = site.exiting_blocks(self.forest, self.dominators);
+        Some((last, self.trusting_last_trip(site, value, count, &exiting)))
     }
 
     fn by_exit_count(&mut self, site: Site, value: Value, source: Block) -> Option<(Expr, Trust)> {
-        let count = self.evolution.exit_count(site.own, source).computable()?;
         let expr =
             self.evolution.of(value).filter(|&it| self.evolution.loop_of(it) == Some(site.own))?;
-        let (last, mut trust) = (self.evolution.at_iteration(expr, count)?, self.trusting(value));
-        self.trust_last_trip(&mut trust, site, value, count);
-        self.trust_count(&mut trust, count, self.body.terminator(source));
-        Some((last, trust))
+        let count = self.evolution.exit_count(site.own, source).computable()?;
+        let last = self.evolution.at_iteration(expr, count)?;
+        Some((last, self.trusting_last_trip(site, value, count, &[source])))
     }
 
-    /// Adds what a header's phi was last given, where the count says which edge that came by.
-    fn trust_last_trip(&mut self, trust: &mut Trust, site: Site, value: Value, count: Expr) {
-        let body = self.body;
-        let Some(phi) =
-            body.phis(site.header).take(MOST_SEARCHED).find(|&it| body.result(it) == value)
-        else {
-            return;
-        };
-        let zero = self.evolution.number(count, 0);
-        if count == zero {
-            self.trust_value(trust, site.start(body, phi));
-        } else if self.evolution.is_known(IntPredicate::Ne, count, zero) {
-            self.trust_value(trust, site.next(body, phi));
+    /// The trust for code that stands for `value` after `count` back edges. If that is a header's
+    /// phi, the count may say which of its inputs it is.
+    fn trusting_last_trip(
+        &mut self,
+        site: Site,
+        value: Value,
+        count: Expr,
+        exiting: &[Block],
+    ) -> Trust {
+        let (body, mut trust) = (self.body, self.trusting_count(site, count, exiting));
+        self.trust_value(&mut trust, value);
+        if let Some(phi) =
+            body.defined_by(value, Opcode::Phi).filter(|&it| body.block_of(it) == site.header)
+        {
+            let zero = self.evolution.number(count, 0);
+            if count == zero {
+                self.trust_value(&mut trust, site.start(body, phi));
+            } else if self.evolution.is_known(IntPredicate::Ne, count, zero) {
+                self.trust_value(&mut trust, site.next(body, phi));
+            }
         }
+        trust
     }
 
     fn has_fixed_operands(&self, site: Site, value: Value) -> bool {

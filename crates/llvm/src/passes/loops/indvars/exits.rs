@@ -13,12 +13,35 @@ use crate::module::AttributeKind;
 /// How many comparisons and junctions of one exit's condition are read.
 const MOST_PARTS: usize = 16;
 
-pub(super) fn simplify(planner: &mut Planner<'_, '_>, site: Site) {
-    let mut exits = site.exits(planner.around());
-    exits.retain(|exit| !exit.branch.condition.is_constant());
-    let mut settled = planner.fold_exits(site, &exits);
-    planner.predicate_exits(site, &exits, &mut settled);
-    for (exit, _) in exits.iter().zip(settled).filter(|it| !it.1) {
+/// Folds the exits that the counts decide.
+pub(super) fn fold(planner: &mut Planner<'_, '_>, site: Site) {
+    let exits = planner.open_exits(site);
+    let Some(most) = planner.evolution.count(site.own).symbolic_max else { return };
+    let (mut earlier, mut least_earlier) = (Vec::new(), None);
+    for exit in exits {
+        let count = planner.evolution.exit_count(site.own, exit.block);
+        if let Some(exact) = count.exact {
+            planner.fold_counted(site, exit, [most, exact], &mut earlier);
+        } else {
+            // The last trip that the maximum allows may end at an earlier exit.
+            let misses_last = least_earlier.is_some_and(|least| {
+                let [least, most] = planner.at_one_width([least, most]);
+                least == most
+            });
+            planner.check_first_trip_only(site, exit, most, misses_last);
+        }
+        if let Some(own) = count.symbolic_max {
+            let [least, own] = planner.at_one_width([least_earlier.unwrap_or(own), own]);
+            least_earlier = Some(planner.evolution.min_max(ExprKind::UMin, least, own));
+        }
+    }
+}
+
+/// Decides exits before the loop where that can be done, and narrows the tests of the others.
+pub(super) fn skip_trips(planner: &mut Planner<'_, '_>, site: Site) {
+    let exits = planner.open_exits(site);
+    let decided = planner.predicate_exits(site, &exits).unwrap_or(0);
+    for exit in &exits[decided..] {
         planner.compare_unextended(site, exit.branch.condition);
     }
 }
@@ -34,42 +57,24 @@ impl Planner<'_, '_> {
         counts.map(|count| self.evolution.zero_extend(count, width))
     }
 
-    /// Folds what the counts decide, and says for each exit whether it is done with.
-    fn fold_exits(&mut self, site: Site, exits: &[Exit]) -> Vec<bool> {
-        let Some(most) = self.evolution.count(site.own).symbolic_max else {
-            return vec![false; exits.len()];
-        };
-        let (mut earlier, mut least_earlier) = (Vec::new(), None);
-        let fold = |&exit: &Exit| {
-            let count = self.evolution.exit_count(site.own, exit.block);
-            // The last trip that the maximum allows ends at an earlier exit.
-            let misses_last_trip = least_earlier.is_some_and(|least| {
-                let [least, most] = self.at_one_width([least, most]);
-                least == most
-            });
-            if let Some(own) = count.symbolic_max {
-                let [least, own] = self.at_one_width([least_earlier.unwrap_or(own), own]);
-                least_earlier = Some(self.evolution.min_max(ExprKind::UMin, least, own));
-            }
-            let Some(exact) = count.exact else {
-                return self.check_first_trip_only(site, exit, most, misses_last_trip);
-            };
-            let [most, exact] = self.at_one_width([most, exact]);
-            let is_repeated = earlier.contains(&exact);
-            earlier.push(exact);
-            if self.evolution.range_at(exact, false, site.header).unsigned_max().is_zero() {
-                self.set_condition("exit_on_first_trip", exit, Value::from(!exit.staying).into());
-            } else if is_repeated
-                || most != exact
-                    && self.evolution.is_known_at(IntPredicate::Ult, most, exact, site.header)
-            {
-                self.set_condition("exit_never_taken", exit, Value::from(exit.staying).into());
-            } else {
-                return false;
-            }
-            true
-        };
-        exits.iter().map(fold).collect()
+    fn open_exits(&self, site: Site) -> Vec<Exit> {
+        let mut exits = site.exits(self.around());
+        exits.retain(|exit| !exit.branch.condition.is_constant());
+        exits
+    }
+
+    /// Folds an exit whose count is zero, is that of an `earlier` exit, or is beyond the loop's.
+    fn fold_counted(&mut self, site: Site, exit: Exit, counts: [Expr; 2], earlier: &mut Vec<Expr>) {
+        let [most, exact] = self.at_one_width(counts);
+        if self.evolution.range_at(exact, false, site.header).unsigned_max().is_zero() {
+            self.set_condition("exit_on_first_trip", exit, Value::from(!exit.staying).into());
+        } else if earlier.contains(&exact)
+            || most != exact
+                && self.evolution.is_known_at(IntPredicate::Ult, most, exact, site.header)
+        {
+            self.set_condition("exit_never_taken", exit, Value::from(exit.staying).into());
+        }
+        earlier.push(exact);
     }
 
     /// The comparisons that only this exit uses, and that must each say to stay.
@@ -88,14 +93,7 @@ impl Planner<'_, '_> {
     }
 
     /// `i < n` --> `start < n`, where a loop that passes the test once ends before it could fail
-    fn check_first_trip_only(
-        &mut self,
-        site: Site,
-        exit: Exit,
-        most: Expr,
-        misses_last: bool,
-    ) -> bool {
-        let mut has_changed = false;
+    fn check_first_trip_only(&mut self, site: Site, exit: Exit, most: Expr, misses_last: bool) {
         for compare in self.staying_tests(exit) {
             let Some(relation) = self.relation(compare) else { continue };
             let staying = if exit.staying { relation } else { relation.inverted() };
@@ -111,10 +109,8 @@ impl Planner<'_, '_> {
             if let Some(answer) = answer {
                 self.plan.name(answer, self.body.result(compare), ".first_iter");
                 self.plan.fold("first_trip_decides", compare, Edit::Replace(answer));
-                has_changed = true;
             }
         }
-        has_changed
     }
 
     fn test_before_loop(
@@ -130,38 +126,32 @@ impl Planner<'_, '_> {
         let relation = if exit.staying { staying } else { staying.inverted() };
         let sides = self.expand_sides(site, compare, relation, usize::MAX)?;
         let test = Draft::comparison(relation.predicate, sides, site.entrance(self.body));
-        Some(self.plan.draft(self.scope, test))
+        Some(self.draft(test))
     }
 
     /// In a loop that has no effect, an exit that passes no value on can be taken on the first
-    /// trip, if it is the one that would be taken in the end.
-    fn predicate_exits(&mut self, site: Site, exits: &[Exit], settled: &mut [bool]) -> Option<()> {
+    /// trip, if it is the one that would be taken in the end. Returns how many now are.
+    fn predicate_exits(&mut self, site: Site, exits: &[Exit]) -> Option<usize> {
         let total = self.evolution.count(site.own).computable()?;
         let blocks = site.exiting_blocks(self.forest, self.dominators);
-        let passes_nothing = |exit: &Exit| {
-            self.body.phis(exit.branch.targets[usize::from(exit.staying)]).next().is_none()
-        };
         // An exit that keeps its test must not be overtaken by a later one.
         let is_fit = |block: &&_| {
-            let exit = site.exit(self.around(), **block);
-            exit.is_some_and(|it| {
-                passes_nothing(&it) || it.branch.condition == Value::from(it.staying)
+            site.exit(self.around(), **block).is_some_and(|Exit { branch, staying, .. }| {
+                branch.condition == Value::from(staying)
+                    || self.body.phis(branch.targets[usize::from(staying)]).next().is_none()
             })
         };
         let fit = &blocks[..blocks.iter().take_while(is_fit).count()];
-        if fit.is_empty() || self.evolution.is_zero(total) || !self.can_skip_trips(site) {
+        if !fit.contains(&exits.first()?.block) || !self.can_skip_trips(site) {
             return None;
         }
-        let mut trust = Trust::default();
-        blocks.iter().for_each(|&it| self.trust_count(&mut trust, total, self.body.terminator(it)));
-        let open =
-            exits.iter().zip(settled).filter(|(exit, done)| !**done && fit.contains(&exit.block));
-        for (&exit, done) in open {
-            let condition = self.is_taken_in_the_end(site, exit, total, trust.clone())?;
+        let trust = self.trusting_count(site, total, &blocks);
+        let decide = |&exit: &Exit| {
+            let condition = self.is_taken_in_the_end(site, exit, total, &trust)?;
             self.set_condition("exit_without_trips", exit, condition);
-            *done = true;
-        }
-        Some(())
+            Some(())
+        };
+        Some(exits.iter().take_while(|exit| fit.contains(&exit.block)).map_while(decide).count())
     }
 
     fn can_skip_trips(&mut self, site: Site) -> bool {
@@ -178,17 +168,17 @@ impl Planner<'_, '_> {
         site: Site,
         exit: Exit,
         total: Expr,
-        mut trust: Trust,
+        trust: &Trust,
     ) -> Option<Term> {
         let own = self.evolution.exit_count(site.own, exit.block).computable()?;
         let [own, total] = self.at_one_width([own, total]);
         if own == total {
             return Some(Value::from(!exit.staying).into());
         }
-        self.trust_count(&mut trust, own, exit.branch.op);
+        let trust = trust.clone().with_count(own);
         let request = Request { at: site.entrance(self.body), trust: &trust };
         let sides = [self.expand(own, request)?, self.expand(total, request)?];
         let predicate = if exit.staying { IntPredicate::Ne } else { IntPredicate::Eq };
-        Some(self.plan.draft(self.scope, Draft::comparison(predicate, sides, request.at)))
+        Some(self.draft(Draft::comparison(predicate, sides, request.at)))
     }
 }

@@ -100,11 +100,11 @@ impl Planner<'_, '_> {
     /// `term` with more bits before it, computed as seldom as can be.
     pub(super) fn extended(&mut self, term: Term, ty: Type, signed: bool, at: Op) -> Term {
         let opcode = if signed { Opcode::SExt } else { Opcode::ZExt };
-        self.plan.draft(self.scope, self.hoisted(Draft::new(opcode, &[term], ty, at)))
+        self.draft(self.hoisted(Draft::new(opcode, &[term], ty, at)))
     }
 
     fn emit(&mut self, draft: Draft) -> Term {
-        self.plan.shared_draft(self.scope, self.hoisted(draft))
+        self.shared_draft(self.hoisted(draft))
     }
 
     fn emit_binary(&mut self, opcode: Opcode, sides: [Term; 2], flags: Flags, at: Op) -> Term {

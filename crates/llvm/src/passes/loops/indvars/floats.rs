@@ -98,16 +98,11 @@ impl Planner<'_, '_> {
         let [start, step, bound] = [counter.start, counter.step, counter.bound]
             .map(|number| Term::Old(scope.context.int_of(Type::I32, number)));
         let incoming = [(start, site.preheader), (start, site.latch)];
-        let whole = self.plan.draft(scope, Draft::phi(&incoming, Type::I32, phi));
-        let float = self
-            .plan
-            .draft(scope, Draft::new(Opcode::SiToFp, &[whole], body.result_type(phi), place));
-        let next = self
-            .plan
-            .draft(scope, Draft::new(Opcode::Add, &[whole, step], Type::I32, counter.increment));
-        let test = self
-            .plan
-            .draft(scope, Draft::comparison(counter.predicate, [next, bound], counter.compare));
+        let whole = self.draft(Draft::phi(&incoming, Type::I32, phi));
+        let float = self.draft(Draft::new(Opcode::SiToFp, &[whole], body.result_type(phi), place));
+        let next =
+            self.draft(Draft::new(Opcode::Add, &[whole, step], Type::I32, counter.increment));
+        let test = self.draft(Draft::comparison(counter.predicate, [next, bound], counter.compare));
         self.plan.close_cycle(whole, next);
         for (term, model, suffix) in [
             (whole, phi, ".int"),
@@ -143,8 +138,8 @@ impl Planner<'_, '_> {
                 let cast = |opcode| Draft::new(opcode, &[counter.into()], ty, back);
                 let whole = match ty.int_width()?.cmp(&range.width()) {
                     Ordering::Equal => counter.into(),
-                    Ordering::Less => self.plan.draft(self.scope, cast(Opcode::Trunc)),
-                    Ordering::Greater => self.plan.draft(self.scope, cast(extension)),
+                    Ordering::Less => self.draft(cast(Opcode::Trunc)),
+                    Ordering::Greater => self.draft(cast(extension)),
                 };
                 self.plan.name(whole, body.result(back), "");
                 self.plan.fold("float_round_trip", back, Edit::Replace(whole));

@@ -45,7 +45,8 @@ const BEFORE_WIDENING: &[Stage] = &[
     users::simplify,
     exit_values::rewrite,
     congruence::merge_counters,
-    exits::simplify,
+    exits::fold,
+    exits::skip_trips,
     exit_tests::rewrite,
 ];
 const AFTER_WIDENING: &[Stage] =
@@ -62,6 +63,7 @@ pub(super) fn run(round: &mut Round<'_, '_>, _: &Options) {
 
 fn simplify_loops(round: &mut Round<'_, '_>, sites: &[Site]) {
     run_stages(round, sites, BEFORE_WIDENING);
+    sites.iter().for_each(|&site| tidy::fold_single_trip(round, site));
     let widened = run_stages(round, sites, &[widen::widen_counters]);
     widened.iter().for_each(|&site| tidy::erase_dead_counters(round, site));
     run_stages(round, &widened, AFTER_WIDENING);
@@ -76,7 +78,7 @@ fn simplify_loops(round: &mut Round<'_, '_>, sites: &[Site]) {
 fn run_stages(round: &mut Round<'_, '_>, sites: &[Site], stages: &[Stage]) -> Vec<Site> {
     let (mut stages, mut edited) = (stages.iter(), Vec::new());
     while stages.len() > 0 && !sites.is_empty() && !round.work.is_spent() {
-        let (first_edited, mut planner) = (edited.len(), Planner::new(round));
+        let mut planner = Planner::new(round);
         while let Some(stage) = stages.next().filter(|_| !planner.evolution.is_spent()) {
             for &site in sites {
                 let planned = planner.plan.edit_count();
@@ -88,7 +90,6 @@ fn run_stages(round: &mut Round<'_, '_>, sites: &[Site], stages: &[Stage]) -> Ve
             }
         }
         planner.plan.apply(round);
-        edited[first_edited..].iter().for_each(|&site| tidy::fold_single_trip(round, site));
     }
     edited
 }

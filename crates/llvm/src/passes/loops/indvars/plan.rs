@@ -7,7 +7,7 @@ use foldwright_num::IntPredicate;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Round;
+use super::{Planner, Round};
 use crate::Scope;
 use crate::edit::Builder;
 
@@ -64,14 +64,17 @@ impl Draft {
     }
 
     /// The constant that the instruction gives, if its operands are constants.
-    fn folded(&self, scope: Scope<'_>) -> Option<Value> {
+    fn folded(&self, scope: Scope<'_>, body: &Body) -> Option<Value> {
         let constant = |term: &Term| match *term {
             Term::Old(value) => Some(value).filter(|it| it.is_constant()),
             Term::New(_) => None,
         };
         let operands: SmallVec<[Value; 2]> =
             self.operands.iter().map(constant).collect::<Option<_>>()?;
-        scope.fold_constants(self.as_new_op(&operands), self.ty)
+        let new = self.as_new_op(&operands);
+        scope
+            .fold_constants(new, self.ty)
+            .or_else(|| scope.as_constant_expression(body, new, self.ty))
     }
 
     fn build(&self, scope: Scope<'_>, body: &mut Body, operands: &[Value]) -> Op {
@@ -113,26 +116,28 @@ pub(super) struct Plan {
     names: Vec<(usize, Value, &'static str)>,
 }
 
-impl Plan {
+impl Planner<'_, '_> {
     /// The result of a new instruction, or the constant that it folds to.
-    pub fn draft(&mut self, scope: Scope<'_>, draft: Draft) -> Term {
-        if let Some(constant) = draft.folded(scope) {
+    pub(super) fn draft(&mut self, draft: Draft) -> Term {
+        if let Some(constant) = draft.folded(self.scope, self.body) {
             return constant.into();
         }
-        self.drafts.push(draft);
-        Term::New(self.drafts.len() - 1)
+        self.plan.drafts.push(draft);
+        Term::New(self.plan.drafts.len() - 1)
     }
 
     /// As [`Self::draft`], but one instruction serves all who ask for it at the same place.
-    pub fn shared_draft(&mut self, scope: Scope<'_>, draft: Draft) -> Term {
-        if let Some(&term) = self.shared.get(&draft) {
+    pub(super) fn shared_draft(&mut self, draft: Draft) -> Term {
+        if let Some(&term) = self.plan.shared.get(&draft) {
             return term;
         }
-        let term = self.draft(scope, draft.clone());
-        self.shared.insert(draft, term);
+        let term = self.draft(draft.clone());
+        self.plan.shared.insert(draft, term);
         term
     }
+}
 
+impl Plan {
     /// Gives a drafted phi the value of its second edge, which could not be drafted before it.
     pub fn close_cycle(&mut self, phi: Term, next: Term) {
         if let Term::New(index) = phi {

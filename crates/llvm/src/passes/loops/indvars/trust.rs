@@ -3,13 +3,16 @@
 //! A value equals its expression only where it is not poison, and an expression may name a value
 //! that the program need not have read: the step of a counter, in a loop that ends on its first trip.
 
-use foldwright_ir::{Flags, Op, Opcode, Value};
+use foldwright_ir::{Block, Flags, Op, Opcode, Value};
 
-use super::Planner;
+use super::{Planner, Site};
 use crate::analysis::evolution::{Expr, ExprKind};
+use crate::edit::cfg::Branch;
 
 /// How many operations of a value are checked for poison of their own.
 const MOST_CHECKED: usize = 16;
+/// How many blocks before a loop, and how many of its exits, are searched for values to use.
+const MOST_GUARDS: usize = 4;
 
 /// What may be assumed wherever the result of some new code matters.
 #[derive(Clone, Default)]
@@ -23,6 +26,11 @@ pub(super) struct Trust {
 }
 
 impl Trust {
+    pub fn with_count(mut self, count: Expr) -> Self {
+        self.counts.push(count);
+        self
+    }
+
     pub fn has(&self, value: Value) -> bool {
         self.sure.contains(&value)
     }
@@ -40,15 +48,27 @@ impl Planner<'_, '_> {
         trust.sure.extend(self.evolution.poison_sources(value));
     }
 
-    /// Adds a computable count, and the values that `test` is made from as hints.
-    pub(super) fn trust_count(&mut self, trust: &mut Trust, count: Expr, test: Op) {
-        trust.counts.push(count);
-        let Some(&condition) = self.body.operands(test).first() else { return };
-        let halves = self.evolution.facts().any_junction(condition).map(|it| it.0);
-        for tested in halves.unwrap_or([condition; 2]) {
-            let sources = self.evolution.poison_sources(tested);
-            trust.hints.extend(sources.into_iter().filter(|it| !trust.sure.contains(it)));
+    /// The trust for code that is made from a computable count, which these blocks' tests give.
+    pub(super) fn trusting_count(&mut self, site: Site, count: Expr, exiting: &[Block]) -> Trust {
+        let (body, mut trust) = (self.body, Trust::default().with_count(count));
+        if self.evolution.as_constant(count).is_some() {
+            return trust;
         }
+        let above = |&block: &Block| self.dominators.immediate_dominator(block);
+        let dominators = std::iter::successors(Some(site.preheader), above).take(MOST_GUARDS);
+        for guard in dominators.filter_map(|block| Branch::ending(body, block)).collect::<Vec<_>>()
+        {
+            self.trust_value(&mut trust, guard.condition);
+        }
+        for exit in
+            exiting.iter().take(MOST_GUARDS).filter_map(|&block| Branch::ending(body, block))
+        {
+            let halves = self.evolution.facts().any_junction(exit.condition);
+            for tested in halves.map_or(vec![exit.condition], |it| it.0.to_vec()) {
+                trust.hints.extend(self.evolution.poison_sources(tested));
+            }
+        }
+        trust
     }
 
     /// A value that exists before `at` and can stand for the expression.

@@ -36,8 +36,9 @@ struct Widener<'p, 'a, 'names> {
     width: u32,
     root: Twin,
     step: Term,
-    /// The wide counter's next value, once the narrow one's has been met.
-    next: Option<Term>,
+    /// Once the wide counter has an increment: that, the instruction after it, and the flags that it
+    /// has taken from the narrow one.
+    next: Option<(Term, Op, Flags)>,
     twins: FxHashMap<Value, Twin>,
     /// The instructions of the loop that have a wide form already, for this counter or another.
     done: &'p mut FxHashSet<Op>,
@@ -99,7 +100,7 @@ impl<'p, 'a, 'names> Widener<'p, 'a, 'names> {
             });
         let (start, step) = (start?, step?);
         let incoming = [(start, site.preheader), (start, site.latch)];
-        let wide = planner.plan.draft(planner.scope, Draft::phi(&incoming, ty, phi));
+        let wide = planner.draft(Draft::phi(&incoming, ty, phi));
         planner.plan.name(wide, narrow, ".wide");
         let root = Twin { narrow, wide, expr, signed };
         let twins = FxHashMap::from_iter([(narrow, root)]);
@@ -118,7 +119,10 @@ impl<'p, 'a, 'names> Widener<'p, 'a, 'names> {
             }
         }
         let end_of_trip = self.planner.body.terminator(self.site.latch);
-        let next = self.next.unwrap_or_else(|| self.draft_increment(Flags::empty(), end_of_trip));
+        let next = self
+            .next
+            .map(|it| it.0)
+            .unwrap_or_else(|| self.draft_increment(Flags::empty(), end_of_trip));
         self.planner.plan.close_cycle(self.root.wide, next);
     }
 
@@ -132,7 +136,7 @@ impl<'p, 'a, 'names> Widener<'p, 'a, 'names> {
     }
 
     fn draft(&mut self, draft: Draft, model: Value, suffix: &'static str) -> Term {
-        let term = self.planner.plan.draft(self.planner.scope, draft);
+        let term = self.planner.draft(draft);
         self.planner.plan.name(term, model, suffix);
         term
     }
@@ -280,17 +284,30 @@ impl<'p, 'a, 'names> Widener<'p, 'a, 'names> {
         let body = self.planner.body;
         let narrow = body.first_result(user).filter(|_| body.opcode(user).is_binary())?;
         let (expr, signed, other_signed) = self.wide_recurrence(twin, user, is_small)?;
-        let is_increment = narrow == self.site.next(body, self.phi)
-            && expr == self.planner.evolution.next_iteration(self.root.expr);
-        let wide = if is_increment {
-            let is_alike = body.opcode(user) == Opcode::Add && twin.narrow == self.root.narrow;
-            let flags = if is_alike { body.flags(user) } else { Flags::empty() };
-            let next = self.draft_increment(flags, user);
-            *self.next.insert(next)
-        } else {
-            self.draft_wide_copy(twin, user, other_signed)
-        };
+        let is_ahead = expr == self.planner.evolution.next_iteration(self.root.expr);
+        let increment = is_ahead.then(|| self.increment_for(twin, user)).flatten();
+        let wide = increment.unwrap_or_else(|| self.draft_wide_copy(twin, user, other_signed));
         Some(Twin { narrow, wide, expr, signed })
+    }
+
+    /// The wide counter's increment, if it can be the twin of `user`, which is one step ahead.
+    fn increment_for(&mut self, twin: Twin, user: Op) -> Option<Term> {
+        let Planner { body, dominators, forest, .. } = *self.planner;
+        let is_alike = body.opcode(user) == Opcode::Add && twin.narrow == self.root.narrow;
+        let (flags, block) =
+            (if is_alike { body.flags(user) } else { Flags::empty() }, body.block_of(user));
+        if let Some((next, first, promised)) = self.next {
+            return (dominators.op_dominates(body, first, user) && flags.contains(promised))
+                .then_some(next);
+        }
+        let is_the_increment = body.result(user) == self.site.next(body, self.phi);
+        let promised = if is_the_increment { flags & Flags::NUW } else { Flags::empty() };
+        (forest.innermost(block) == Some(self.site.own)
+            && dominators.dominates(block, self.site.latch))
+        .then(|| {
+            let next = self.draft_increment(promised, user);
+            self.next.insert((next, user, promised)).0
+        })
     }
 
     fn draft_wide_copy(&mut self, twin: Twin, user: Op, other_signed: bool) -> Term {
