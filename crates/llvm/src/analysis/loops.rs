@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldwright_ir::{Block, Body, DomTree, Op, Opcode, Value};
 
 use crate::Scope;
-use crate::module::AttachmentKind;
+use crate::module::{AttachmentKind, Field};
 
 /// A loop of one [`LoopForest`]. An outer loop is less than the loops inside it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -204,6 +204,14 @@ impl LoopForest {
         (body.opcode(body.terminator(only)) == Opcode::Br).then_some(only)
     }
 
+    /// The source and the target of each edge out of the loop.
+    pub fn exits(&self, body: &Body, of: Loop) -> impl Iterator<Item = (Block, Block)> {
+        self.exiting_blocks(of).flat_map(move |source| {
+            let outside = body.successors(source).iter().filter(move |&&it| !self.contains(of, it));
+            outside.map(move |&target| (source, target))
+        })
+    }
+
     /// The blocks with an edge out of the loop, in the order of [`Self::blocks`]. Each is found in
     /// logarithmic time, however large the loop is.
     pub fn exiting_blocks(&self, of: Loop) -> impl Iterator<Item = Block> {
@@ -229,14 +237,17 @@ impl LoopForest {
 impl Scope<'_> {
     /// Whether the terminator of a latch has `llvm.loop.mustprogress`.
     pub fn promises_progress(&self, body: &Body, terminator: Op) -> bool {
+        self.loop_property(body, terminator, "llvm.loop.mustprogress").is_some()
+    }
+
+    /// The operands of a property in the `!llvm.loop` of a latch's terminator.
+    pub fn loop_property(&self, body: &Body, terminator: Op, name: &str) -> Option<&[Field]> {
         let metadata = &self.module.metadata;
-        let node = self.module.attachment(body, terminator, AttachmentKind::Loop);
-        let properties = node.map_or(&[][..], |node| metadata.fields(node));
-        let name = |property| metadata.string(*metadata.fields(property).first()?);
-        properties
-            .iter()
-            .filter_map(|it| name(it.link()?))
-            .any(|it| it == b"llvm.loop.mustprogress")
+        let node = self.module.attachment(body, terminator, AttachmentKind::Loop)?;
+        metadata.fields(node).iter().find_map(|property| {
+            let (&tag, operands) = metadata.fields(property.link()?).split_first()?;
+            (metadata.string(tag)? == name.as_bytes()).then_some(operands)
+        })
     }
 }
 

@@ -14,6 +14,7 @@ mod print;
 mod reassociate;
 mod sccp;
 mod simplify_cfg;
+mod size;
 mod sroa;
 
 use foldwright_ir::Body;

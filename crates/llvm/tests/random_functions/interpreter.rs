@@ -7,7 +7,9 @@ use foldwright_llvm::Scope;
 use foldwright_llvm::module::Module;
 use foldwright_num::Int;
 
-const MOST_BLOCKS_RUN: usize = 100;
+/// A longer run of an original is given up. A pass may add blocks, so its result gets more.
+const MOST_BLOCKS_RUN: usize = 200;
+const MOST_BLOCKS_RERUN: usize = 8 * MOST_BLOCKS_RUN;
 
 /// What a run did.
 #[derive(Debug)]
@@ -77,7 +79,7 @@ impl Run<'_> {
     fn all_blocks(&mut self) -> Option<()> {
         let body = self.body;
         let mut block = body.entry();
-        for _ in 0..MOST_BLOCKS_RUN {
+        for _ in 0..if self.frozen.is_some() { MOST_BLOCKS_RERUN } else { MOST_BLOCKS_RUN } {
             let terminator = body.terminator(block);
             for op in body.block_ops(block).filter(|&op| op != terminator) {
                 self.step(op)?;

@@ -60,11 +60,15 @@ fn check(source: &str, passes: &str, settles_under: Option<&str>, seed: u64) -> 
 }
 
 fn check_all(passes: &str, settles_under: Option<&str>) {
+    check_generated(generator::function, passes, settles_under);
+}
+
+fn check_generated(generate: fn(u64) -> String, passes: &str, settles_under: Option<&str>) {
     let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or("0:600".into());
     let (first, last) = seeds.split_once(':').expect("FIRST:LAST");
     let failures: Vec<String> = (first.parse().unwrap()..last.parse().unwrap())
         .filter_map(|seed| {
-            let source = generator::function(seed);
+            let source = generate(seed);
             let cause = check(&source, passes, settles_under, seed).err()?;
             Some(format!("seed {seed}: {cause}\noriginal:\n{source}"))
         })
@@ -111,4 +115,25 @@ fn adce() {
 #[test]
 fn reassociate() {
     check_all("mem2reg,reassociate", None);
+}
+
+#[test]
+fn loop_forms() {
+    check_generated(generator::function_of_loops, "mem2reg,loop-simplify,lcssa", Some("lcssa"));
+}
+
+#[test]
+fn loop_rotate() {
+    check_generated(generator::function_of_loops, "mem2reg,loop-rotate", Some("lcssa"));
+}
+
+#[test]
+fn loop_deletion() {
+    check_generated(generator::function_of_loops, "mem2reg,dce,loop-deletion", Some("lcssa"));
+}
+
+#[test]
+fn loop_pipeline() {
+    let passes = "mem2reg,dce,loop(loop-rotate,loop-deletion,loop-rotate)";
+    check_generated(generator::function_of_loops, passes, Some("lcssa"));
 }

@@ -44,6 +44,11 @@ impl CfgEditor<'_> {
         sources
     }
 
+    /// The edge from `source` to its successor number `index`.
+    pub fn edge(&self, source: Block, index: usize) -> Edge {
+        Edge { terminator: self.body.terminator(source), index }
+    }
+
     /// The block that an edge leaves.
     pub fn source(&self, edge: Edge) -> Block {
         self.body.block_of(edge.terminator)
@@ -109,9 +114,7 @@ impl CfgEditor<'_> {
         if source == block || self.is_address_taken(block) {
             return None;
         }
-        for phi in self.phis(block) {
-            self.replace_phi(phi, self.body.operand(phi, 0));
-        }
+        self.fold_single_entry_phis(block);
         self.body.erase(self.body.terminator(source));
         self.move_tail(self.body.first_op(block)?, source);
         self.body.take_block_name(source, block);

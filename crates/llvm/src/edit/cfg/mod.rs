@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::phis::WidePhis;
 pub use self::switch::{Case, Switch};
-pub use self::terminators::taken_successor;
+pub use self::terminators::{successor_on, taken_successor};
 use crate::Scope;
 use crate::edit::Builder;
 

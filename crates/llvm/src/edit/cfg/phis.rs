@@ -139,6 +139,13 @@ impl CfgEditor<'_> {
         self.body.replace(phi, if value == result { poison() } else { value });
     }
 
+    /// Replaces the phis of a block that has one predecessor by their values.
+    pub fn fold_single_entry_phis(&mut self, block: Block) {
+        for phi in self.phis(block) {
+            self.replace_phi(phi, self.body.operand(phi, 0));
+        }
+    }
+
     /// Replaces each phi of `block` that takes the same values as an earlier one by that one.
     pub fn merge_equal_phis(&mut self, block: Block) {
         if self.body.phis(block).nth(1).is_none() {

@@ -116,11 +116,15 @@ impl CfgEditor<'_> {
 
 /// Where a conditional branch or a switch goes, if it tests a constant.
 pub fn taken_successor(scope: Scope<'_>, body: &Body, terminator: Op) -> Option<Block> {
-    let tested = body.operand(terminator, 0);
+    successor_on(scope, body, terminator, body.operand(terminator, 0))
+}
+
+/// Where a conditional branch or a switch would go if it tested `tested`, if that is a number.
+pub fn successor_on(scope: Scope<'_>, body: &Body, terminator: Op, tested: Value) -> Option<Block> {
     scope.context.as_int(tested)?;
     let index = match body.opcode(terminator) {
         Opcode::CondBr => usize::from(tested == Value::FALSE),
-        _ => body.operands(terminator).iter().rposition(|&case| case == tested)?,
+        _ => body.operands(terminator).iter().rposition(|&case| case == tested).unwrap_or(0),
     };
     Some(body.op_blocks(terminator)[index])
 }

@@ -39,6 +39,21 @@ pub(super) fn establish(
     }
 }
 
+/// Whether the result of `op` can go through phis, or is used only in blocks that `is_near` accepts.
+pub(super) fn can_close(
+    scope: Scope<'_>,
+    body: &Body,
+    op: Op,
+    is_near: impl Fn(Block) -> bool,
+) -> bool {
+    body.results(op).all(|value| {
+        let is_slot = body.opcode(op) == Opcode::Alloca;
+        let fits = scope.fits_phi(body, value)
+            && !(is_slot && body.users(value).any(|user| is_lifetime_marker(body, user)));
+        fits || body.uses(value).all(|place| is_near(body.use_block(place)))
+    })
+}
+
 struct Closer<'a, 'names> {
     scope: Scope<'a>,
     body: &'a mut Body,

@@ -4,7 +4,12 @@
 //! The loops of a round share no block, so one analysis of the function serves a pass for them all.
 
 mod closed_form;
+mod deletion;
+mod first_trip;
+mod hoist;
 mod indvars;
+mod merge_exits;
+mod rotation;
 mod simple_form;
 
 use cranelift_entity::EntityRef;
@@ -29,6 +34,8 @@ pub(super) struct LoopPass {
 pub(super) static LOOP_PASSES: &[LoopPass] = &[
     // In alphabetical order.
     LoopPass { name: "indvars", run: indvars::run, options: &[] },
+    LoopPass { name: "loop-deletion", run: deletion::run, options: &[] },
+    LoopPass { name: "loop-rotate", run: rotation::run, options: rotation::OPTIONS },
     LoopPass { name: "no-op-loop", run: |_, _| {}, options: &[] },
 ];
 

@@ -8,7 +8,7 @@ use foldwright_ir::{Block, Body, Edge, Op, Value};
 use foldwright_rewrite::Work;
 use smallvec::SmallVec;
 
-use super::Structure;
+use super::{Structure, merge_exits};
 use crate::Scope;
 use crate::analysis::{Loop, LoopForest};
 use crate::edit::cfg::{Branch, CfgEditor};
@@ -36,7 +36,7 @@ pub(super) fn establish(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>) 
                 has_changed = true;
             }
         }
-        if !has_changed {
+        if !has_changed && !merge_exits::run(&mut editor, &structure.forest, work) {
             return structure;
         }
         editor.touched.clear();

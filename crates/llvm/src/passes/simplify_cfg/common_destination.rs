@@ -3,8 +3,9 @@
 use foldwright_ir::{Block, NewOp, Op, Opcode, Value};
 use smallvec::SmallVec;
 
-use super::build::{self, Copies};
+use super::build;
 use super::cost;
+use crate::edit::Copies;
 use crate::edit::cfg::{Branch, CfgEditor};
 use crate::module::AttachmentKind;
 
@@ -107,7 +108,7 @@ fn inverted(cfg: &mut CfgEditor<'_>, branch: Branch) -> Value {
 /// `br %a, %next, %out; next: %b = icmp ...; br %b, %in, %out  -->  br (%a && %b), %in, %out`
 ///
 /// Besides the condition, the predecessors get copies of at most `bonus` instructions in all.
-pub(super) fn merge_conditions(
+pub fn merge_conditions(
     cfg: &mut CfgEditor<'_>,
     block: Block,
     second: Branch,

@@ -26,7 +26,7 @@ pub(super) fn can_speculate(scope: Scope<'_>, body: &Body, op: Op, branch: Op) -
 }
 
 /// About how many machine instructions `op` becomes.
-pub(super) fn of(scope: Scope<'_>, body: &Body, op: Op) -> u32 {
+pub fn of(scope: Scope<'_>, body: &Body, op: Op) -> u32 {
     use Opcode::*;
     match body.opcode(op) {
         Freeze | ExtractValue => 0,

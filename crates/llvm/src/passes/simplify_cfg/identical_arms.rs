@@ -2,8 +2,9 @@
 
 use foldwright_ir::{Block, Op, Opcode, Value};
 
-use super::build::{self, Copies};
+use super::build;
 use super::undefined;
+use crate::edit::Copies;
 use crate::edit::cfg::{Branch, CfgEditor};
 use crate::module::AttributeKind;
 

@@ -8,7 +8,7 @@ mod build;
 mod common_destination;
 mod comparison_chain;
 mod conditional_stores;
-mod cost;
+pub(super) mod cost;
 mod dead_ends;
 mod equality;
 mod exceptions;
@@ -28,6 +28,7 @@ use cranelift_entity::SecondaryMap;
 use foldwright_ir::{Block, Body};
 use foldwright_rewrite::Work;
 
+pub(super) use self::common_destination::merge_conditions;
 use self::folds::Policy;
 use self::reachability::Survey;
 use super::Options;

@@ -3,7 +3,8 @@
 use foldwright_ir::{Block, Edge, Op, Opcode, Value};
 use smallvec::SmallVec;
 
-use super::build::{self, Copies};
+use super::build;
+use crate::edit::Copies;
 use crate::edit::cfg::{Branch, CfgEditor};
 use crate::module::AttributeKind;
 

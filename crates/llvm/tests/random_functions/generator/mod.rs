@@ -1,5 +1,7 @@
 //! Makes small functions on narrow integers, with flags, branches, loops and a stack slot.
 
+mod loops;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
@@ -23,6 +25,19 @@ fn number(random: &mut Rng, width: u32) -> i64 {
 
 /// The text of a module whose function `@f` takes [`inputs`].
 pub fn function(seed: u64) -> String {
+    module_of(seed, |writer| match writer.random.u8(..8) {
+        0 | 1 => writer.branch(),
+        2 => writer.counted_loop(),
+        _ => writer.instructions(6),
+    })
+}
+
+/// As [`function`], but mostly of loops.
+pub fn function_of_loops(seed: u64) -> String {
+    module_of(seed, |writer| writer.loop_nest(2))
+}
+
+fn module_of(seed: u64, write_part: fn(&mut Writer)) -> String {
     let values = PARAMETERS.iter().enumerate().map(|(index, &width)| (format!("%p{index}"), width));
     let random = Rng::with_seed(seed);
     let mut writer = Writer {
@@ -33,11 +48,7 @@ pub fn function(seed: u64) -> String {
         names: 0,
     };
     for _ in 0..writer.random.usize(1..4) {
-        match writer.random.u8(..8) {
-            0 | 1 => writer.branch(),
-            2 => writer.counted_loop(),
-            _ => writer.instructions(6),
-        }
+        write_part(&mut writer);
     }
     let (result, width) = writer.values.last().cloned().expect("the parameters are values");
     let layout = if seed.is_multiple_of(2) { "e-n8:16:32" } else { "E" };
