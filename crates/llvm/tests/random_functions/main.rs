@@ -60,11 +60,21 @@ fn check(source: &str, passes: &str, settles_under: Option<&str>, seed: u64) -> 
 }
 
 fn check_all(passes: &str, settles_under: Option<&str>) {
-    check_generated(generator::function, passes, settles_under);
+    check_generated(generator::function, "0:600", passes, settles_under);
 }
 
-fn check_generated(generate: fn(u64) -> String, passes: &str, settles_under: Option<&str>) {
-    let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or("0:600".into());
+/// Loops take longer to run, so there are fewer. Each pass must leave them in closed form.
+fn check_loops(passes: &str) {
+    check_generated(generator::function_of_loops, "0:100", passes, Some("lcssa"));
+}
+
+fn check_generated(
+    generate: fn(u64) -> String,
+    seeds: &str,
+    passes: &str,
+    settles_under: Option<&str>,
+) {
+    let seeds = std::env::var("FOLDWRIGHT_SEEDS").unwrap_or(seeds.into());
     let (first, last) = seeds.split_once(':').expect("FIRST:LAST");
     let failures: Vec<String> = (first.parse().unwrap()..last.parse().unwrap())
         .filter_map(|seed| {
@@ -119,21 +129,21 @@ fn reassociate() {
 
 #[test]
 fn loop_forms() {
-    check_generated(generator::function_of_loops, "mem2reg,loop-simplify,lcssa", Some("lcssa"));
+    check_loops("mem2reg,loop-simplify,lcssa");
 }
 
 #[test]
 fn loop_rotate() {
-    check_generated(generator::function_of_loops, "mem2reg,loop-rotate", Some("lcssa"));
+    check_loops("mem2reg,loop-rotate");
 }
 
 #[test]
 fn loop_deletion() {
-    check_generated(generator::function_of_loops, "mem2reg,dce,loop-deletion", Some("lcssa"));
+    check_loops("mem2reg,dce,loop-deletion");
 }
 
 #[test]
 fn loop_pipeline() {
     let passes = "mem2reg,dce,loop(loop-rotate,loop-deletion,loop-rotate)";
-    check_generated(generator::function_of_loops, passes, Some("lcssa"));
+    check_loops(passes);
 }

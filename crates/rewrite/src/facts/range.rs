@@ -65,7 +65,9 @@ impl Facts<'_> {
         }
         self.each_known_condition(value, |condition, truth| {
             let comparison = self.comparison(condition).map(|it| it.with_truth(truth));
-            if let Some(region) = comparison.and_then(|it| self.allowed_by(it, value, preference)) {
+            if let Some(region) =
+                comparison.and_then(|it| self.allowed_by(it, value, preference, depth))
+            {
                 range = range.intersect_preferring(&region, preference);
             }
         });
@@ -78,12 +80,13 @@ impl Facts<'_> {
         comparison: Comparison,
         value: Value,
         preference: Preference,
+        depth: u32,
     ) -> Option<Range> {
         self.region_of(comparison, value).or_else(|| {
             let Comparison { predicate, right, .. } = comparison.with_left(value)?;
             // Conditions on the other operand would lead back here.
             let bare = Facts::new(self.host, self.body, Default::default(), self.at);
-            Some(Range::allowed_region(predicate, &bare.interval(right, preference, 1)))
+            Some(Range::allowed_region(predicate, &bare.interval(right, preference, depth.min(1))))
         })
     }
 
