@@ -100,7 +100,14 @@ impl<'t> Machine<'t> {
             Opcode::AShr => shifted_right(left.ashr(right)),
             Opcode::UShlSat => (saturating(Opcode::Shl, false, left, right), is_too_far()),
             Opcode::SShlSat => (saturating(Opcode::Shl, true, left, right), is_too_far()),
-            Opcode::Or => (left | right, has(Flags::DISJOINT) & !(left & right).is_zero()),
+            Opcode::Or => {
+                // Where it is not poison a disjoint `or` is a sum, which the laws of a ring can use.
+                let is_disjoint = has(Flags::DISJOINT);
+                (
+                    if is_disjoint.is_true() { left + right } else { left | right },
+                    is_disjoint & !(left & right).is_zero(),
+                )
+            }
             Opcode::ICmp => {
                 let case = |&(predicate, when): &(Predicate, Term<'t>)| match predicate {
                     Predicate::Int(predicate) => Some(when & compare(predicate, left, right)),
@@ -175,11 +182,12 @@ fn wrapping<'t>(opcode: Opcode, left: Term<'t>, right: Term<'t>) -> Term<'t> {
 /// Whether the true result of an `add`, `sub`, `mul` or `shl` does not fit its type.
 pub fn overflows<'t>(opcode: Opcode, signed: bool, left: Term<'t>, right: Term<'t>) -> Term<'t> {
     let result = wrapping(opcode, left, right);
+    let signs_differ = |one: Term<'t>, other: Term<'t>| one.is_negative() ^ other.is_negative();
     match (opcode, signed) {
         (Opcode::Add, false) => result.ult(left),
-        (Opcode::Add, true) => ((result ^ left) & (result ^ right)).is_negative(),
+        (Opcode::Add, true) => signs_differ(result, left) & signs_differ(result, right),
         (Opcode::Sub, false) => left.ult(right),
-        (Opcode::Sub, true) => ((left ^ right) & (result ^ left)).is_negative(),
+        (Opcode::Sub, true) => signs_differ(left, right) & signs_differ(result, left),
         (Opcode::Mul, _) => {
             whole_product(signed, left, right).differs(result.resize(2 * left.width(), signed))
         }

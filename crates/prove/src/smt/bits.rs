@@ -78,6 +78,12 @@ impl<'t> Term<'t> {
 
     methods! { udiv UDiv, urem URem, sdiv SDiv, srem SRem, lshr LShr, ashr AShr, ult Ult, slt Slt, }
 
+    /// Whether this is an operation whose carries are hard to follow bit by bit.
+    pub(super) fn is_arithmetic(self) -> bool {
+        use BitOp::{Add, Mul, SDiv, SRem, Sub, UDiv, URem};
+        matches!(self.head(), Head::Bits(Add | Sub | Mul | UDiv | URem | SDiv | SRem))
+    }
+
     pub fn ule(self, other: Self) -> Self {
         !other.ult(self)
     }

@@ -5,6 +5,9 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
 use super::bits::BitOp;
 use super::terms::{Head, Sort, Term};
 
+/// How far a formula is searched for the equations that it requires.
+const MOST_CONJUNCTS: usize = 256;
+
 impl<'t> Term<'t> {
     /// The two terms in a fixed order, with any constant last.
     pub(super) fn ordered(self, other: Self) -> [Self; 2] {
@@ -23,6 +26,9 @@ impl<'t> Term<'t> {
         assert_eq!(left.sort(), right.sort(), "only terms of one sort can be equal");
         if left == right || left.value().is_some() {
             return terms.truth(left == right);
+        }
+        if matches!(left.sort(), Sort::Bits(_)) && left.is_same_polynomial(right) {
+            return terms.truth(true);
         }
         if right.value().is_some() {
             if right.sort() == Sort::Bool {
@@ -73,6 +79,29 @@ impl<'t> Term<'t> {
     /// A truth value as one bit.
     pub fn to_bit(self) -> Self {
         self.choose(self.terms().number(1, 1), self.terms().number(1, 0))
+    }
+
+    /// The same formula, with each variable that it requires to equal an older term replaced by that
+    /// term elsewhere, so that more of it folds.
+    pub(super) fn with_equations_applied(self) -> Self {
+        let (mut pending, mut equations) = (vec![self], Vec::new());
+        for _ in 0..MOST_CONJUNCTS {
+            let Some(conjunct) = pending.pop() else { break };
+            pending.extend(conjunct.operands_under::<2>(&Head::And).into_iter().flatten());
+            if let Some([left, right]) = conjunct.operands_under(&Head::Equal)
+                && matches!(left.sort(), Sort::Bits(_))
+            {
+                // Operands are ordered by age, but for a constant, which is last.
+                let (variable, value) =
+                    if right.is_variable() { (right, left) } else { (left, right) };
+                if variable.is_variable() && (value.id < variable.id || value.value().is_some()) {
+                    equations.push((variable, value));
+                }
+            }
+        }
+        let kept =
+            self.terms().all(equations.iter().map(|&(variable, value)| variable.equals(value)));
+        self.substitute(&equations) & kept
     }
 
     /// `and` or `or`, which differ in the constant that decides them.

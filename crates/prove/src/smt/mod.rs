@@ -2,9 +2,11 @@
 
 mod bits;
 mod floats;
+mod integers;
 mod logic;
 mod process;
 mod quantified;
+mod ring;
 mod script;
 mod solver;
 mod terms;

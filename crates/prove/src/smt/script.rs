@@ -14,6 +14,7 @@ fn sort_text(sort: Sort) -> String {
         Sort::Bool => "Bool".into(),
         Sort::Bits(width) => format!("(_ BitVec {width})"),
         Sort::Float(format) => format!("(_ FloatingPoint {})", format.indices()),
+        Sort::Integer => "Int".into(),
         Sort::Real => "Real".into(),
     }
 }

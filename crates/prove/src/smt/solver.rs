@@ -12,6 +12,11 @@ use super::terms::{Head, Sort, Term};
 /// How long a solver gets to start, to stop by itself, or to read out a model.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// How long bits get in each turn, before integers get twice that.
+const TURNS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(400)];
+/// A solver that was interrupted keeps the memory that it took. After this long, that matters.
+const LONG_ATTEMPT: Duration = Duration::from_secs(1);
+
 /// Whether a formula can be true.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -60,9 +65,37 @@ impl Solver {
         watched: &[Term<'t>],
         deadline: Instant,
     ) -> Result<Answer, SolverError> {
+        let formula = formula.with_equations_applied();
         if formula.is_false() {
             return Ok(Answer::Impossible);
         }
+        let parts = formula.terms().parts(&[formula]);
+        let is_arithmetic = bound.is_empty() && parts.iter().any(|it| it.is_arithmetic());
+        let Some(restated) = is_arithmetic.then(|| formula.over_integers()).flatten() else {
+            return self.attempt(formula, bound, watched, deadline);
+        };
+        // Either method is quick or hopeless, and which is which cannot be told beforehand.
+        for turn in TURNS.into_iter().take_while(|&turn| Instant::now() + 3 * turn < deadline) {
+            match self.attempt(formula, &[], watched, Instant::now() + turn)? {
+                Answer::Unknown => {}
+                answer => return Ok(answer),
+            }
+            match self.attempt(restated, &[], &[], Instant::now() + 2 * turn)? {
+                Answer::Impossible => return Ok(Answer::Impossible),
+                Answer::Possible(_) => break,
+                Answer::Unknown => {}
+            }
+        }
+        self.attempt(formula, &[], watched, deadline)
+    }
+
+    fn attempt<'t>(
+        &mut self,
+        formula: Term<'t>,
+        bound: &[Term<'t>],
+        watched: &[Term<'t>],
+        deadline: Instant,
+    ) -> Result<Answer, SolverError> {
         let allowed = deadline.saturating_duration_since(Instant::now()).as_millis();
         if allowed == 0 {
             return Ok(Answer::Unknown);
@@ -81,10 +114,9 @@ impl Solver {
             Some("sat") => self.values(&script, watched)?.map_or(Answer::Unknown, Answer::Possible),
             _ => Answer::Unknown,
         };
-        if answer == Answer::Unknown {
-            // A solver that was interrupted keeps the memory that it took.
+        if answer == Answer::Unknown && allowed > LONG_ATTEMPT.as_millis() {
             self.process = None;
-        } else {
+        } else if self.process.is_some() {
             self.ask("(pop)", Instant::now() + GRACE)?;
         }
         Ok(answer)
@@ -127,9 +159,11 @@ fn tactic(parts: &[Term<'_>], bound: &[Term<'_>]) -> &'static str {
     };
     if !bound.is_empty() || parts.iter().any(is_general) {
         "default"
+    } else if parts.iter().any(|part| part.sort() == Sort::Integer) {
+        "(then simplify smt)"
     } else if parts.iter().any(|part| matches!(part.sort(), Sort::Float(_))) {
         "qffpbv"
     } else {
-        "(then simplify propagate-values solve-eqs simplify max-bv-sharing bit-blast sat)"
+        "(then simplify propagate-values solve-eqs simplify max-bv-sharing bit-blast aig sat)"
     }
 }

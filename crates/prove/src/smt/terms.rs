@@ -18,6 +18,7 @@ pub enum Sort {
     /// A bit-vector, which is at least one bit wide.
     Bits(u32),
     Float(Format),
+    Integer,
     Real,
 }
 
@@ -233,7 +234,7 @@ impl<'t> Term<'t> {
         self.terms.substitute(&[self], substitution)[0]
     }
 
-    fn with_operands(self, operands: &[Self]) -> Self {
+    pub(super) fn with_operands(self, operands: &[Self]) -> Self {
         match (self.head(), operands) {
             (Head::Not, &[only]) => !only,
             (Head::And, &[left, right]) => left & right,
