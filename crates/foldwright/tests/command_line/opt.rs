@@ -1,64 +1,12 @@
 //! What `foldwright opt` does with flags, files and pipes.
 
-#![cfg(unix)]
-
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
+use crate::sandbox::{BINARY, GOOD, Sandbox, printed, refusal};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_foldwright");
-const GOOD: &str = "define i8 @f(i8 %x) {\n  br label %next\nnext:\n  ret i8 %x\n}\n";
 const SIMPLIFIED: &str = "define i8 @f(i8 %x) {\nnext:\n  ret i8 %x\n}\n";
-
-/// A directory that holds `good.ll`, `bad.ll` and `old.ll`, in which commands run.
-struct Sandbox(TempDir);
-
-impl Sandbox {
-    fn new() -> Self {
-        let sandbox = Self(TempDir::new().unwrap());
-        sandbox.write("good.ll", GOOD);
-        sandbox.write("bad.ll", "define i8 @f() {\n  ret i8 %missing\n}\n");
-        sandbox.write("old.ll", "old");
-        sandbox
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn command(&self, flags: &str) -> Command {
-        let mut command = Command::new(BINARY);
-        command.current_dir(&self.0).arg("opt").args(flags.split_whitespace());
-        command
-    }
-
-    fn run(&self, flags: &str) -> Output {
-        self.command(flags).output().unwrap()
-    }
-}
-
-#[track_caller]
-fn printed(output: Output) -> String {
-    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-#[track_caller]
-fn refusal(output: Output) -> String {
-    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
-    String::from_utf8(output.stderr).unwrap()
-}
 
 #[test]
 fn takes_every_spelling_of_a_flag() {
@@ -134,8 +82,10 @@ fn reads_standard_input_with_windows_line_ends() {
 fn a_link_named_opt_needs_no_subcommand() {
     let sandbox = Sandbox::new();
     symlink(BINARY, sandbox.path("opt")).unwrap();
-    let output =
-        Command::new(sandbox.path("opt")).current_dir(&sandbox.0).args(["-S", "good.ll"]).output();
+    let output = Command::new(sandbox.path("opt"))
+        .current_dir(sandbox.path(""))
+        .args(["-S", "good.ll"])
+        .output();
     assert_eq!(printed(output.unwrap()), printed(sandbox.run("-S good.ll")));
 }
 
@@ -145,7 +95,7 @@ fn a_failed_run_leaves_the_files_as_they_were() {
     refusal(sandbox.run("-S bad.ll -o old.ll"));
     refusal(sandbox.run("-S bad.ll -o new.ll"));
     assert_eq!(sandbox.read("old.ll"), "old");
-    assert_eq!(fs::read_dir(&sandbox.0).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 3);
 }
 
 #[test]
@@ -153,7 +103,7 @@ fn the_output_may_be_the_input() {
     let sandbox = Sandbox::new();
     printed(sandbox.run("-S -p simplifycfg good.ll -o good.ll"));
     assert!(sandbox.read("good.ll").ends_with(SIMPLIFIED));
-    assert_eq!(fs::read_dir(&sandbox.0).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 3);
 }
 
 #[test]
