@@ -23,7 +23,11 @@ fn holds(facts: &Facts<'_>, op: Op, flag: Flags) -> bool {
     let body = facts.body;
     let (opcode, left) = (body.opcode(op), body.operand(op, 0));
     let right = || body.operand(op, 1);
-    let most_shifted = || facts.known_bits(right()).unsigned_max().to_u32_saturating();
+    // A shift by the width or more is poison with or without a flag.
+    let most_shifted = || {
+        let most = facts.known_bits(right()).unsigned_max();
+        most.to_u32_saturating().min(most.width() - 1)
+    };
     let bits_cut = || Some(facts.width(left)? - facts.width(body.result(op))?);
     match (opcode, flag) {
         (Opcode::Add | Opcode::Sub | Opcode::Mul, _) => {
@@ -39,18 +43,31 @@ fn holds(facts: &Facts<'_>, op: Op, flag: Flags) -> bool {
         (Opcode::Shl, Flags::NUW) => most_shifted() <= facts.known_bits(left).min_leading_zeros(),
         (Opcode::Shl, _) => most_shifted() < facts.sign_bits(left),
         (Opcode::LShr | Opcode::AShr, _) => {
-            most_shifted() <= facts.known_bits(left).min_trailing_zeros()
+            facts.operands_of(left, Opcode::Shl).is_some_and(|[_, amount]| amount == right())
+                || most_shifted() <= facts.known_bits(left).min_trailing_zeros()
         }
         (Opcode::Or, _) => {
             (facts.known_bits(right()).zero | facts.known_bits(left).zero).is_all_ones()
         }
-        (Opcode::ZExt | Opcode::UiToFp, _) => facts.is_non_negative(left),
+        (Opcode::ZExt | Opcode::UiToFp, _) => {
+            is_too_large_if_negative(facts, op) || facts.is_non_negative(left)
+        }
         (Opcode::Trunc, Flags::NUW) => {
             bits_cut() <= Some(facts.known_bits(left).min_leading_zeros())
         }
         (Opcode::Trunc, _) => bits_cut() < Some(facts.sign_bits(left)),
         _ => false,
     }
+}
+
+/// Whether an extension is only the amount of a shift, which a set sign bit would make poison.
+fn is_too_large_if_negative(facts: &Facts<'_>, extension: Op) -> bool {
+    let body = facts.body;
+    let amount = body.result(extension);
+    let widths = facts.width(body.operand(extension, 0)).zip(facts.width(amount));
+    body.sole_user(amount)
+        .is_some_and(|user| body.opcode(user).is_shift() && body.operand(user, 0) != amount)
+        && widths.is_some_and(|(from, to)| from > to.next_power_of_two().ilog2())
 }
 
 /// `ctpop(x)` --> `range(i32 0, 33) ctpop(x)`: bits alone cannot say that a count is at most 32.
