@@ -7,10 +7,13 @@ use foldwright_rules::{Rule, RuleSet, RuleTable, rule_files};
 /// The name and text of each file, in the order that their rules are tried.
 pub const FILES: &[(&str, &str)] = rule_files![
     "add.rules",
+    "factor.rules",
     "multiply.rules",
+    "divide.rules",
     "logic.rules",
     "logic_masks.rules",
     "shift.rules",
+    "shift_through.rules",
     "cast.rules",
     "compare.rules",
     "junction.rules",

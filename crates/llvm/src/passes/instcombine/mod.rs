@@ -3,6 +3,7 @@
 //! Each instruction is first simplified, then put in canonical form, then matched against the
 //! rules, and last given to the folds that are no tree patterns. Keeps the blocks as they are.
 
+mod arithmetic;
 mod assumptions;
 mod bounds;
 mod control;
@@ -24,6 +25,7 @@ use std::sync::LazyLock;
 use foldwright_ir::{Body, Op, Opcode};
 use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpoint};
 
+use self::arithmetic::{amounts, logarithm, negation};
 use self::control::dead_code::{self, DeadCode};
 use self::control::{branches, into_phi, phis, recurrences, sink, switches, through_phi};
 use super::{Options, instsimplify};
@@ -36,6 +38,8 @@ type Combine = fn(Scope<'_>, &mut Editor<'_, '_>, Op) -> Option<Change>;
 /// Tried before the rules, which expect the forms that these make.
 static BEFORE_RULES: &[Fold<Combine>] = &[
     fold!(operand_order::simpler_operand_last, if |opcode| opcode.is_commutative() || opcode.is_comparison()),
+    fold!(logarithm::divide_by_power, UDiv),
+    fold!(negation::multiply_negatable, Mul),
     fold!(inversion::absorb_inverted_condition, Select),
     fold!(resize::compute_in_cast_type, Trunc | ZExt | SExt),
     fold!(bounds::merge_bounds, And | Or | Select),
@@ -44,6 +48,13 @@ static BEFORE_RULES: &[Fold<Combine>] = &[
 /// Tried after the rules.
 static AFTER_RULES: &[Fold<Combine>] = &[
     // Arithmetic.
+    fold!(negation::subtract_negatable, Sub),
+    fold!(logarithm::multiply_by_power, Mul),
+    fold!(amounts::shift_twice, Shl | LShr | AShr),
+    fold!(amounts::shift_out_mask, Shl),
+    fold!(amounts::extend_high_bits, AShr),
+    fold!(amounts::extend_high_bits_by_hand, Add | Or | Sub),
+    fold!(amounts::test_opposite_shifts, ICmp),
     fold!(demanded_bits::drop_unused_bits, if has_demanded_bits),
     fold!(selects::push_into_select, if |opcode| opcode.is_lane_wise() && opcode != Opcode::Freeze),
     fold!(selects::skip_implied_select, Select),
