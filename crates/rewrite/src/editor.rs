@@ -1,6 +1,8 @@
 //! What a fold edits a body with.
 
-use foldwright_ir::{Body, Detail, Flags, NewOp, Op, Opcode, Position, Predicate, Type, Value};
+use foldwright_ir::{
+    Body, CallSite, Detail, Flags, NewOp, Op, Opcode, Position, Predicate, TailCall, Type, Value,
+};
 use foldwright_num::{Int, IntPredicate};
 use foldwright_rules::RuleTable;
 use smallvec::SmallVec;
@@ -127,7 +129,16 @@ impl<'names> Editor<'_, 'names> {
         };
         if body.opcode(op) != new.opcode || !is_bare {
             let ty = body.result_type(op);
-            return Change::Replace(self.build(new, ty));
+            let (site, is_same) = (body.call_site(op), body.opcode(op) == new.opcode);
+            let value = self.build(new, ty);
+            // An intrinsic that only has other arguments stays a tail call.
+            let call = self.body.defining_op(value).filter(|_| is_same);
+            if let Some((call, old)) = call.zip(site)
+                && let Some(site) = self.body.call_site(call).filter(|_| old.tail == TailCall::Tail)
+            {
+                self.body.set_detail(call, Detail::Call(CallSite { tail: old.tail, ..site }));
+            }
+            return Change::Replace(value);
         }
         body.set_operands(op, new.operands);
         body.set_flags(op, new.flags);

@@ -89,6 +89,11 @@ pub trait Host {
         false
     }
 
+    /// Whether two pointers are sure to be unequal by how they are made.
+    fn addresses_differ(&self, _body: &Body, _left: Value, _right: Value) -> bool {
+        false
+    }
+
     /// Whether a constant's form, or an annotation, rules out the hazard.
     fn is_declared_free_of(&self, _body: &Body, _value: Value, _hazard: Hazard) -> bool {
         false

@@ -253,6 +253,11 @@ impl Host for Scope<'_> {
             || body.ty(pointer).is_pointer() && self.is_known_non_null(body, pointer)
     }
 
+    fn addresses_differ(&self, body: &Body, left: Value, right: Value) -> bool {
+        self.has_walked_past(body, left, right) == Some(true)
+            || self.has_walked_past(body, right, left) == Some(true)
+    }
+
     fn is_declared_free_of(&self, body: &Body, value: Value, hazard: Hazard) -> bool {
         use AttachmentKind as Attached;
         use AttributeKind::{Dereferenceable, DereferenceableOrNull, NoUndef};

@@ -21,6 +21,7 @@ mod truth_tables;
 mod undefined;
 mod uses;
 mod vector_calls;
+mod walks;
 
 use std::sync::LazyLock;
 

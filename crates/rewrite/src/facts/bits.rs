@@ -3,7 +3,8 @@
 use foldwright_ir::{Detail, Flags, Op, Opcode, Value};
 use foldwright_num::{Float, FloatClasses, FloatKind, Int, KnownBits, Range};
 
-use super::{DEPTH, Facts, WIDEST, depth_past_phi};
+use super::products::saturated_bits;
+use super::{DEPTH, Facts, WIDEST};
 
 impl Facts<'_> {
     /// The bits of an integer that are known.
@@ -89,12 +90,22 @@ impl Facts<'_> {
             Opcode::URem => operand(0).urem(&operand(1)),
             Opcode::SRem => operand(0).srem(&operand(1)),
             Opcode::Shl => operand(0).shl(&operand(1), nsw, nuw),
-            Opcode::LShr => operand(0).lshr(&operand(1)),
-            Opcode::AShr => operand(0).ashr(&operand(1)),
+            Opcode::LShr | Opcode::AShr => {
+                let (shifted, mut amount) = (operand(0), operand(1));
+                if self.has(op, Flags::EXACT) {
+                    amount.zero =
+                        &amount.zero | count(shifted.max_trailing_zeros()).zero & !&amount.one;
+                }
+                if body.opcode(op) == Opcode::LShr {
+                    shifted.lshr(&amount)
+                } else {
+                    shifted.ashr(&amount)
+                }
+            }
             Opcode::UMin => operand(0).umin(&operand(1)),
             Opcode::UMax => operand(0).umax(&operand(1)),
-            Opcode::SMin => operand(0).smin(&operand(1)),
-            Opcode::SMax => operand(0).smax(&operand(1)),
+            Opcode::SMin => self.with_clamp(op, operand(0).smin(&operand(1))),
+            Opcode::SMax => self.with_clamp(op, operand(0).smax(&operand(1))),
             Opcode::Trunc => operand(0).trunc(width),
             Opcode::ZExt if self.has(op, Flags::NNEG) => {
                 let mut source = operand(0);
@@ -117,7 +128,19 @@ impl Facts<'_> {
                 saturated_bits(body.opcode(op), &operand(0), &operand(1))
             }
             Opcode::ExtractValue => self.wrapped_result_bits(op, depth)?,
+            Opcode::Bitcast if self.width(body.operand(op, 0)).is_some() => {
+                self.regrouped_bits(op, depth)?
+            }
             Opcode::Bitcast => self.float_bits(body.operand(op, 0), width, depth)?,
+            Opcode::ReduceXor => {
+                let vector = body.operand(op, 0);
+                let KnownBits { zero, one } = self.of_lane(None).bits(vector, depth);
+                match body.context().fixed_lanes(body.ty(vector)).map(|lanes| lanes % 2) {
+                    Some(0) => KnownBits { zero: zero | one, one: Int::zero(width) },
+                    Some(_) => KnownBits { zero, one },
+                    None => KnownBits { zero, one: Int::zero(width) },
+                }
+            }
             Opcode::ReduceAnd
             | Opcode::ReduceOr
             | Opcode::ReduceUMin
@@ -165,47 +188,73 @@ impl Facts<'_> {
             known.zero = &known.zero | above_lowest(source);
         }
         for (value, moved) in [(left, right), (right, left)] {
-            let step = self
-                .with_constant(moved, Opcode::Add)
-                .filter(|it| it.0 == value && it.1.get_bit(0));
-            let Some((_, step)) = step else { continue };
+            let terms = self
+                .operands_of(moved, Opcode::Add)
+                .or_else(|| self.operands_of(moved, Opcode::Sub));
+            let step = match terms {
+                Some([own, step] | [step, own]) if own == value => step,
+                _ => continue,
+            };
+            if !self.bits(step, depth).one.get_bit(0) {
+                continue;
+            }
             let flipped = if opcode == Opcode::And { &mut known.zero } else { &mut known.one };
             *flipped = flipped.with_bit(0, true);
-            if opcode == Opcode::Xor && step.is_all_ones() {
+            if opcode == Opcode::Xor
+                && self.with_constant(moved, Opcode::Add).is_some_and(|it| it.1.is_all_ones())
+            {
                 known.zero = &known.zero | above_lowest(value);
             }
         }
         known
     }
 
-    fn quotient_bits(&self, division: Op, dividend: &KnownBits, divisor: &KnownBits) -> KnownBits {
-        let divide = if self.body.opcode(division) == Opcode::UDiv {
-            KnownBits::udiv
-        } else {
-            KnownBits::sdiv
-        };
-        let mut known = divide(dividend, divisor);
-        if self.has(division, Flags::EXACT) {
-            let zeros = dividend.min_trailing_zeros().saturating_sub(divisor.max_trailing_zeros());
-            known.zero = &known.zero | Int::low_bits(known.width(), zeros);
-            known.one = &known.one | &dividend.one & Int::one(known.width());
-        }
-        known
+    /// Adds the bits that the two bounds share, where a signed minimum is taken of a maximum.
+    fn with_clamp(&self, outer: Op, known: KnownBits) -> KnownBits {
+        self.clamp(outer).map_or(known.clone(), |range| known.combined(&range.to_known_bits()))
+    }
+
+    /// The values left by `smin(smax(x, A), B)` or `smax(smin(x, B), A)`.
+    pub(super) fn clamp(&self, outer: Op) -> Option<Range> {
+        let is_minimum = self.body.opcode(outer) == Opcode::SMin;
+        let dual = if is_minimum { Opcode::SMax } else { Opcode::SMin };
+        let (_, inner) = self.with_constant(self.body.operand(outer, 0), dual)?;
+        let own = self.int(self.body.operand(outer, 1))?;
+        let (least, most) = if is_minimum { (inner, own) } else { (own, inner) };
+        least.sle(&most).then(|| Range::inclusive(least, most))
+    }
+
+    /// The bits that each lane has after a cast that splits or joins lanes, in either byte order.
+    fn regrouped_bits(&self, cast: Op, depth: u32) -> Option<KnownBits> {
+        let source = self.body.operand(cast, 0);
+        let (from, to) = (self.int_width(source), self.int_width(self.body.result(cast)));
+        let (part, whole) = (from.min(to), from.max(to));
+        (whole <= WIDEST && whole.is_multiple_of(part)).then_some(())?;
+        let known = self.of_lane(None).bits(source, depth);
+        let offsets = (0..whole).step_by(part as usize);
+        Some(known.map(|bits| match from < to {
+            true => offsets.clone().fold(Int::zero(to), |all, at| all.insert(at, bits)),
+            false => offsets.clone().fold(Int::all_ones(to), |all, at| all & bits.extract(at, to)),
+        }))
     }
 
     /// The bits of the first result of an operation that also tells whether it overflowed.
     fn wrapped_result_bits(&self, extraction: Op, depth: u32) -> Option<KnownBits> {
-        use Opcode::*;
+        let (opcode, checked) = self.wrapped_arithmetic(extraction)?;
+        let [left, right] = self.body.leading_operands(checked).map(|it| self.bits(it, depth));
+        Some(match opcode {
+            Opcode::Add => left.add(&right, false, false),
+            Opcode::Sub => left.sub(&right, false, false),
+            _ => left.mul(&right),
+        })
+    }
+
+    /// For the first result of such an operation: the arithmetic that it does, and the operation.
+    pub(super) fn wrapped_arithmetic(&self, extraction: Op) -> Option<(Opcode, Op)> {
         let checked = self.definition(self.body.operand(extraction, 0))?;
+        let (opcode, _) = self.body.opcode(checked).checked_arithmetic()?;
         let Detail::Indices(path) = self.body.detail(extraction) else { return None };
-        (self.body.context().indices(path) == [0]).then_some(())?;
-        let operand = |index| self.bits(self.body.operand(checked, index), depth);
-        match self.body.opcode(checked) {
-            UAddOverflow | SAddOverflow => Some(operand(0).add(&operand(1), false, false)),
-            USubOverflow | SSubOverflow => Some(operand(0).sub(&operand(1), false, false)),
-            UMulOverflow | SMulOverflow => Some(operand(0).mul(&operand(1))),
-            _ => None,
-        }
+        (self.body.context().indices(path) == [0]).then_some((opcode, checked))
     }
 
     /// The bits of a float that is read as an integer of its own width.
@@ -227,22 +276,6 @@ impl Facts<'_> {
         Some(KnownBits { zero, one })
     }
 
-    fn product_bits(&self, mul: Op, left: &KnownBits, right: &KnownBits) -> KnownBits {
-        let mut known = left.mul(right);
-        let [first, second] = self.body.leading_operands(mul);
-        let is_square = first == second && self.is_never_undef(first);
-        if is_square && known.width() > 1 {
-            known.zero = known.zero.with_bit(1, true);
-        }
-        let signs_agree = is_square
-            || left.is_non_negative() && right.is_non_negative()
-            || left.is_negative() && right.is_negative();
-        if signs_agree && self.has(mul, Flags::NSW) && !known.is_negative() {
-            known.zero = &known.zero | Int::signed_min(known.width());
-        }
-        known
-    }
-
     fn funnel_bits(&self, op: Op, high: &KnownBits, low: &KnownBits) -> Option<KnownBits> {
         let width = high.width();
         let amount = (self.int(self.body.operand(op, 2))?.to_u64()? % u64::from(width)) as u32;
@@ -260,50 +293,19 @@ impl Facts<'_> {
         if self.is_constant(arm) {
             return known;
         }
+        let mut both = known.clone();
+        self.each_part(self.body.operand(select, 0), truth, &mut |part, truth| {
+            if let Some(told) = self.bits_from_condition(arm, part, truth) {
+                both = both.combined(&told);
+            }
+        });
         // The condition and the arm could see different values of an `undef`.
-        let told = self.bits_from_condition(arm, self.body.operand(select, 0), truth);
-        told.map(|told| known.combined(&told))
-            .filter(|both| *both != known && !both.has_conflict() && self.is_never_undef(arm))
-            .unwrap_or(known)
-    }
-
-    fn phi_bits(&self, phi: Op, depth: u32) -> Option<KnownBits> {
-        let depth = depth_past_phi(depth);
-        if let Some(known) = self.recurrence_bits(phi, depth).filter(|known| !known.is_unknown()) {
-            return Some(known);
-        }
-        common_bits(self.incoming(phi)?, depth)
-    }
-
-    /// What each trip of a simple recurrence keeps of the bits that it starts with.
-    fn recurrence_bits(&self, phi: Op, depth: u32) -> Option<KnownBits> {
-        let (start, op, step) = self.recurrence(phi)?;
-        // Conditions that hold here need not have held on earlier trips.
-        let anywhere = Facts::new(self.host, self.body, Default::default(), phi);
-        let (start, step) = (anywhere.bits(start, depth), anywhere.bits(step, depth));
-        let width = start.width();
-        let low = |count| Int::low_bits(width, count);
-        let high = Int::high_bits(width, start.min_leading_zeros());
-        let keeps_sign =
-            start.is_non_negative() && step.is_non_negative() && self.has(op, Flags::NSW);
-        let sign = if keeps_sign { Int::signed_min(width) } else { Int::zero(width) };
-        let shared_low = low(start.min_trailing_zeros().min(step.min_trailing_zeros()));
-        let zero = match self.body.opcode(op) {
-            Opcode::Add => shared_low | sign,
-            Opcode::Mul => low(start.min_trailing_zeros()) | sign,
-            Opcode::Sub => shared_low,
-            Opcode::Shl => low(start.min_trailing_zeros()),
-            Opcode::LShr | Opcode::AShr | Opcode::UDiv | Opcode::URem => high,
-            Opcode::And => start.zero,
-            Opcode::Or | Opcode::Xor => start.zero & step.zero,
-            _ => return None,
-        };
-        Some(KnownBits { zero, one: Int::zero(width) })
+        if both != known && !both.has_conflict() && self.is_never_undef(arm) { both } else { known }
     }
 }
 
 /// The bits that all the values share, each as its own facts have it.
-fn common_bits<'a>(
+pub(super) fn common_bits<'a>(
     values: impl Iterator<Item = (Value, Facts<'a>)>,
     depth: u32,
 ) -> Option<KnownBits> {
@@ -317,15 +319,4 @@ fn common_bits<'a>(
         common = Some(known);
     }
     common
-}
-
-fn saturated_bits(opcode: Opcode, left: &KnownBits, right: &KnownBits) -> KnownBits {
-    let (apply, signed): (fn(&Range, &Range) -> Range, _) = match opcode {
-        Opcode::UAddSat => (Range::uadd_sat, false),
-        Opcode::USubSat => (Range::usub_sat, false),
-        Opcode::SAddSat => (Range::sadd_sat, true),
-        _ => (Range::ssub_sat, true),
-    };
-    apply(&Range::from_known_bits(left, signed), &Range::from_known_bits(right, signed))
-        .to_known_bits()
 }

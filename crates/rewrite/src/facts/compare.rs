@@ -110,7 +110,9 @@ impl Facts<'_> {
                 return found;
             }
         }
-        if predicate.is_equality() && self.differ_in_a_bit(left, right) {
+        if predicate.is_equality()
+            && (self.differ_in_a_bit(left, right) || self.differ_as_addresses(left, right))
+        {
             return Some(predicate == IntPredicate::Ne);
         }
         self.width(left)?;

@@ -65,7 +65,9 @@ impl Conditions {
                 }
                 _ if level == MOST_LEVELS => continue,
                 And | Or | Add if level == 0 => (2, level + 1),
-                And | Or | Add | Xor | Shl | LShr | AShr | Trunc | ZExt | SExt => (1, level + 1),
+                And | Or | Add | Sub | Xor | Shl | LShr | AShr | Trunc | ZExt | SExt => {
+                    (1, level + 1)
+                }
                 Ctpop | PtrToInt | FAbs | FNeg | Bitcast => (1, level + 1),
                 _ => continue,
             };

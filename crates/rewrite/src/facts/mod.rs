@@ -13,9 +13,12 @@ mod lanes;
 mod memo;
 mod non_zero;
 mod order;
+mod phis;
 mod poison;
+mod products;
 mod range;
 mod sign_bits;
+mod single_bit;
 mod tested_bits;
 
 use foldwright_ir::{Body, Detail, DomTree, Flags, Op, Opcode, Value};
@@ -200,22 +203,6 @@ impl<'a> Facts<'a> {
         };
         let pairs = body.pairs(phi);
         (pairs.len() <= MOST_INCOMING).then(|| pairs.filter(is_live).map(on_edge))
-    }
-
-    /// For `phi(start, op(phi, step))`, the start, the operation and the step.
-    fn recurrence(&self, phi: Op) -> Option<(Value, Op, Value)> {
-        let &[first, second] = self.body.operands(phi) else { return None };
-        let own = self.body.result(phi);
-        [(first, second), (second, first)].into_iter().find_map(|(start, next)| {
-            let op = self.definition(next).filter(|&op| self.body.opcode(op).is_binary())?;
-            match self.body.leading_operands(op) {
-                [left, step] if left == own => Some((start, op, step)),
-                [step, right] if right == own && self.body.opcode(op).is_commutative() => {
-                    Some((start, op, step))
-                }
-                _ => None,
-            }
-        })
     }
 }
 

@@ -1,9 +1,9 @@
-//! Whether a value is not zero, differs from another, or has at most one bit set.
+//! Whether a value is not zero, or differs from another.
 
 use foldwright_ir::{Flags, Op, Opcode, Value};
 use foldwright_num::{Int, IntPredicate, KnownBits};
 
-use super::{DEPTH, Facts, depth_past_phi};
+use super::{DEPTH, Facts};
 
 /// These questions branch at most levels, and each level asks for bits too.
 const SHALLOW: u32 = DEPTH / 2;
@@ -72,7 +72,7 @@ impl Facts<'_> {
         use Opcode::*;
         let body = self.body;
         let operand = |index| self.non_zero(body.operand(op, index), depth);
-        let bits = |index| self.bits(body.operand(op, index), depth);
+        let bits = |index| self.bits(body.operand(op, index), depth + 1);
         let cannot_wrap = body.flags(op).intersects(Flags::NO_WRAP);
         let is_positive = |index| bits(index).is_non_negative() && operand(index);
         match body.opcode(op) {
@@ -85,19 +85,32 @@ impl Facts<'_> {
             LShr | AShr => {
                 self.has(op, Flags::EXACT) && operand(0) || self.keeps_a_bit(op, &bits(0), depth)
             }
-            UDiv | SDiv => self.has(op, Flags::EXACT) && operand(0),
+            UDiv | SDiv if self.has(op, Flags::EXACT) => operand(0),
+            UDiv => bits(0).unsigned_min().uge(&bits(1).unsigned_max()),
+            SDiv => bits(0).abs().unsigned_min().uge(&bits(1).abs().unsigned_max()),
+            USubSat => bits(0).unsigned_min().ugt(&bits(1).unsigned_max()),
+            Bitcast => {
+                let source = body.operand(op, 0);
+                let widths = self.width(source).zip(self.width(body.result(op)));
+                widths.is_some_and(|(from, to)| to.is_multiple_of(from))
+                    && self.of_lane(None).non_zero(source, depth)
+            }
             Or | UMax | UAddSat => operand(1) || operand(0),
             And => self.isolated_lowest_bit(op).is_some_and(|source| self.non_zero(source, depth)),
             UMin => operand(1) && operand(0),
             SMin => bits(1).is_negative() || bits(0).is_negative() || operand(1) && operand(0),
             SMax => is_positive(1) || is_positive(0) || operand(1) && operand(0),
-            Mul => {
-                let is_odd = |index| bits(index).one.get_bit(0);
-                operand(1) && operand(0) && cannot_wrap
-                    || is_odd(1) && operand(0)
-                    || is_odd(0) && operand(1)
-            }
+            Mul => self.product_is_non_zero(op, depth),
             Add | SAddSat => self.sum_is_non_zero(op, depth),
+            ExtractValue => match self.wrapped_arithmetic(op) {
+                Some((Add, checked)) => self.sum_is_non_zero(checked, depth),
+                Some((Mul, checked)) => self.product_is_non_zero(checked, depth),
+                Some((_, checked)) => {
+                    let [left, right] = body.leading_operands(checked);
+                    self.values_differ(left, right, depth)
+                }
+                None => false,
+            },
             Sub | Xor | SSubSat | UCmp | SCmp => {
                 let [left, right] = body.leading_operands(op);
                 self.values_differ(left, right, depth)
@@ -148,11 +161,24 @@ impl Facts<'_> {
         }
     }
 
+    fn product_is_non_zero(&self, mul: Op, depth: u32) -> bool {
+        let [left, right] = self.body.leading_operands(mul);
+        let is_non_zero = |factor| self.non_zero(factor, depth);
+        if self.body.flags(mul).intersects(Flags::NO_WRAP) {
+            return is_non_zero(right) && is_non_zero(left);
+        }
+        // The lowest set bits of the factors make that of the product.
+        match [left, right].map(|factor| self.bits(factor, depth).max_trailing_zeros()) {
+            [one, other] if one + other < self.int_width(left) => true,
+            [one, other] => one == 0 && is_non_zero(right) || other == 0 && is_non_zero(left),
+        }
+    }
+
     fn sum_is_non_zero(&self, add: Op, depth: u32) -> bool {
         let terms: [Value; 2] = self.body.leading_operands(add);
         let is_non_zero = |&term: &Value| self.non_zero(term, depth);
-        if self.has(add, Flags::NUW) {
-            return terms.iter().any(is_non_zero);
+        if self.has(add, Flags::NUW) && terms.iter().any(is_non_zero) {
+            return true;
         }
         let right = self.bits(terms[1], depth);
         let is_single_bit = |term| self.at_most_one_bit(term, depth) && is_non_zero(&term);
@@ -173,46 +199,25 @@ impl Facts<'_> {
         }
     }
 
-    fn phi_is_non_zero(&self, phi: Op, depth: u32) -> bool {
-        if let Some((start, op, step)) = self.recurrence(phi)
-            && let Some(start) = self.int(start).filter(|start| !start.is_zero())
-        {
-            let (step, cannot_wrap) =
-                (self.int(step), self.body.flags(op).intersects(Flags::NO_WRAP));
-            let moves_away =
-                step.as_ref().is_some_and(|it| it.is_negative() == start.is_negative());
-            let stays = match self.body.opcode(op) {
-                Opcode::Add => self.has(op, Flags::NUW) || cannot_wrap && moves_away,
-                Opcode::Mul => cannot_wrap && step.is_some_and(|it| !it.is_zero()),
-                Opcode::Shl => cannot_wrap,
-                Opcode::LShr | Opcode::AShr => self.has(op, Flags::EXACT),
-                opcode => opcode == Opcode::Or,
-            };
-            if stays {
-                return true;
-            }
-        }
-        self.incoming(phi).is_some_and(|mut incoming| {
-            incoming.all(|(value, facts)| facts.non_zero(value, depth_past_phi(depth)))
-        })
-    }
-
     /// Whether two integers, or two pointers, are sure to be unequal.
     pub fn differ(&self, left: Value, right: Value) -> bool {
         self.values_differ(left, right, SHALLOW) || self.differ_in_a_bit(left, right)
     }
 
     pub(super) fn differ_in_a_bit(&self, left: Value, right: Value) -> bool {
-        self.width(left).is_some() && {
-            let bits = [left, right].map(|value| self.known_bits(value));
-            KnownBits::compare(IntPredicate::Ne, &bits[0], &bits[1]) == Some(true)
-        }
+        self.width(left).is_some() && clash([left, right].map(|value| self.known_bits(value)))
     }
 
-    fn values_differ(&self, left: Value, right: Value, depth: u32) -> bool {
+    pub(super) fn values_differ(&self, left: Value, right: Value, depth: u32) -> bool {
         match (self.is_zero(left), self.is_zero(right)) {
             (true, _) => self.non_zero(right, depth),
             (_, true) => self.non_zero(left, depth),
+            _ if self.differ_as_addresses(left, right) => true,
+            _ if self.width(left).is_some()
+                && clash([left, right].map(|it| self.bits(it, depth))) =>
+            {
+                true
+            }
             _ if self.is_constant(left) || self.is_constant(right) => false,
             _ => {
                 let mut order = self.derived_order(left, right, depth);
@@ -225,63 +230,21 @@ impl Facts<'_> {
         }
     }
 
-    /// For `x & -x`, `x`.
-    pub(super) fn isolated_lowest_bit(&self, and: Op) -> Option<Value> {
-        let [left, right] = self.body.leading_operands(and);
-        let negates = |&(value, other): &(Value, Value)| {
-            self.operands_of(other, Opcode::Sub)
-                .is_some_and(|[zero, it]| it == value && self.is_zero(zero))
+    /// Whether these are two pointers, or the whole addresses of two, that the host can tell apart.
+    pub(super) fn differ_as_addresses(&self, left: Value, right: Value) -> bool {
+        let pointer = |value| match self.body.defined_by(value, Opcode::PtrToInt) {
+            Some(cast) => {
+                self.host.keeps_all_bits(self.body, cast).then(|| self.body.operand(cast, 0))
+            }
+            None => self.width(value).is_none().then_some(value),
         };
-        [(left, right), (right, left)].into_iter().find(negates).map(|pair| pair.0)
+        pointer(left)
+            .zip(pointer(right))
+            .is_some_and(|(left, right)| self.host.addresses_differ(self.body, left, right))
     }
+}
 
-    /// Whether an integer is zero or a power of two.
-    pub fn has_at_most_one_bit(&self, value: Value) -> bool {
-        self.at_most_one_bit(value, SHALLOW + 1) || self.known_bits(value).max_count_ones() <= 1
-    }
-
-    fn at_most_one_bit(&self, value: Value, depth: u32) -> bool {
-        use Opcode::*;
-        if let Some(number) = self.int(value) {
-            return number.count_ones() <= 1;
-        }
-        if self.host.is_declared_single_bit(self.body, value) || self.is_tested_for_one_bit(value) {
-            return true;
-        }
-        let Some(op) = self.definition(value).filter(|_| depth > 0) else { return false };
-        let operand = |index| self.at_most_one_bit(self.body.operand(op, index), depth - 1);
-        match self.body.opcode(op) {
-            Shl | LShr | ZExt | Trunc | Bswap | BitReverse => operand(0),
-            UDiv => self.has(op, Flags::EXACT) && operand(0),
-            Fshl | Fshr => self.body.operand(op, 0) == self.body.operand(op, 1) && operand(0),
-            And => self.isolated_lowest_bit(op).is_some() || operand(1) || operand(0),
-            Mul | UMin | UMax | SMin | SMax => operand(1) && operand(0),
-            Select => operand(1) && operand(2),
-            Phi => match self.recurrence(op) {
-                Some((start, step, _)) if matches!(self.body.opcode(step), Shl | LShr) => {
-                    self.int(start).is_some_and(|start| start.count_ones() <= 1)
-                }
-                _ => self.incoming(op).is_some_and(|mut incoming| {
-                    incoming.all(|(value, facts)| {
-                        facts.at_most_one_bit(value, depth_past_phi(depth - 1))
-                    })
-                }),
-            },
-            _ => false,
-        }
-    }
-
-    /// Whether a condition that holds here keeps `ctpop(value)` below two.
-    fn is_tested_for_one_bit(&self, value: Value) -> bool {
-        let mut found = false;
-        self.each_known_condition(value, |condition, truth| {
-            let region =
-                self.comparison(condition).and_then(|it| self.region(it.with_truth(truth)));
-            found |= region.is_some_and(|(count, region)| {
-                self.operands_of(count, Opcode::Ctpop) == Some([value])
-                    && region.unsigned_max().active_bits() <= 1
-            });
-        });
-        found
-    }
+/// Whether some bit is known to be set in one and clear in the other.
+fn clash([one, other]: [KnownBits; 2]) -> bool {
+    one.zero.intersects(&other.one) || one.one.intersects(&other.zero)
 }

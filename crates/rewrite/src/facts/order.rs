@@ -196,6 +196,7 @@ impl Facts<'_> {
         let sources = || [one, other].map(|op| body.operand(op, 0));
         let widened = Order::of(IntPredicate::Ule) & Order::of(IntPredicate::Sge);
         match (opcode, self.as_sum(other)) {
+            (Phi, Phi) if self.phis_differ([one, other], depth) => Order::of(IntPredicate::Ne),
             (ZExt, SExt) if sources()[0] == sources()[1] => widened,
             (SExt, ZExt) if sources()[0] == sources()[1] => widened.reversed(),
             (ZExt, ZExt) | (SExt, SExt) | (Bswap, Bswap) | (BitReverse, BitReverse) => {

@@ -40,8 +40,16 @@ impl Facts<'_> {
             &self.range(left, signed),
             &self.range(right, signed),
         );
-        if by_ranges != Overflow::May || !signed {
+        if by_ranges != Overflow::May {
             return by_ranges;
+        }
+        if !signed {
+            let borrows = || self.tested_order(left, right).decide(IntPredicate::Ult);
+            return match (opcode == Opcode::Sub).then(borrows).flatten() {
+                Some(true) => Overflow::AlwaysLow,
+                Some(false) => Overflow::Never,
+                None => Overflow::May,
+            };
         }
         let has_room = match (self.sign_bits(right), opcode) {
             (1, _) => false,
@@ -179,7 +187,7 @@ impl Facts<'_> {
             Opcode::Ctlz | Opcode::Cttz => up_to(width, self.most_counted(op, width)),
             Opcode::Phi => {
                 let mut all = Range::empty(width);
-                for (value, facts) in self.incoming(op)? {
+                for (value, facts) in self.origins(op)? {
                     let range =
                         facts.interval(value, preference, depth_past_phi(depth).saturating_sub(1));
                     all = all.union_preferring(&range, preference);

@@ -1,6 +1,7 @@
 //! How many leading bits of an integer are copies of its sign.
 
 use foldwright_ir::{Opcode, Value};
+use foldwright_num::Range;
 
 use super::{DEPTH, Facts, depth_past_phi};
 
@@ -15,10 +16,7 @@ impl Facts<'_> {
         if let Some(number) = self.int(value) {
             return number.sign_bits();
         }
-        let declared = || {
-            let bounds = self.host.declared_range(self.body, value).map(|it| it.signed_bounds());
-            bounds.map_or(1, |(least, most)| least.sign_bits().min(most.sign_bits()))
-        };
+        let declared = || self.host.declared_range(self.body, value).map_or(1, shared_by);
         let Some(op) = self.definition(value).filter(|_| depth > 0) else { return declared() };
         let (body, width) = (self.body, self.int_width(value));
         let operand = |index| self.copied_sign_bits(body.operand(op, index), depth - 1);
@@ -40,12 +38,28 @@ impl Facts<'_> {
             Opcode::Trunc => operand(0).saturating_sub(source_width() - width),
             Opcode::AShr => operand(0) + amount().unwrap_or(0),
             Opcode::LShr => amount().unwrap_or(0),
-            Opcode::Shl => amount().map_or(1, |amount| operand(0).saturating_sub(amount)),
+            Opcode::Shl => {
+                // A shift can undo an extension with zeros, and leave the source's own sign bits on top.
+                let source = self.operands_of(body.operand(op, 0), Opcode::ZExt).map(|[it]| it);
+                let added = source.map(|it| width - self.int_width(it));
+                match (amount(), source.zip(added)) {
+                    (Some(amount), Some((source, added))) if amount >= added => {
+                        self.copied_sign_bits(source, depth - 1).saturating_sub(amount - added)
+                    }
+                    (amount, _) => amount.map_or(1, |amount| operand(0).saturating_sub(amount)),
+                }
+            }
             Opcode::And => {
                 let mask = self.int(body.operand(op, 1));
                 least(0, 1).max(mask.map_or(0, |mask| mask.leading_zeros()))
             }
-            Opcode::Or | Opcode::Xor | Opcode::SMin | Opcode::SMax => least(0, 1),
+            Opcode::SMin | Opcode::SMax if let Some(range) = self.clamp(op) => shared_by(range),
+            Opcode::Or
+            | Opcode::Xor
+            | Opcode::SMin
+            | Opcode::SMax
+            | Opcode::UMin
+            | Opcode::UMax => least(0, 1),
             Opcode::Add if self.int(body.operand(op, 1)).is_some_and(|it| it.is_all_ones()) => {
                 (operand(0) - 1).max(of_step(0))
             }
@@ -69,11 +83,20 @@ impl Facts<'_> {
             Opcode::UCmp | Opcode::SCmp => width - 1,
             Opcode::Phi => {
                 let depth = depth_past_phi(depth - 1);
-                let incoming = self.incoming(op).into_iter().flatten();
-                incoming.map(|(value, _)| self.copied_sign_bits(value, depth)).min().unwrap_or(1)
+                let origins = self.origins(op).into_iter().flatten();
+                origins
+                    .map(|(value, facts)| facts.copied_sign_bits(value, depth))
+                    .min()
+                    .unwrap_or(1)
             }
             _ => declared(),
         };
         count.clamp(1, width.max(1))
     }
+}
+
+/// The sign bits that every member of a range has.
+fn shared_by(range: Range) -> u32 {
+    let (least, most) = range.signed_bounds();
+    least.sign_bits().min(most.sign_bits())
 }

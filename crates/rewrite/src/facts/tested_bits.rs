@@ -7,13 +7,21 @@ use super::Facts;
 use super::conditions::MOST_LEVELS;
 
 impl Facts<'_> {
-    /// The bits that `value` has where a simple condition has this truth.
+    /// The bits that `value` has where a simple condition, or at least one of two, has this truth.
     pub(super) fn bits_from_condition(
         &self,
         value: Value,
         condition: Value,
         truth: bool,
     ) -> Option<KnownBits> {
+        let told = |condition| self.bits_from_test(value, condition, truth);
+        told(condition).or_else(|| {
+            let [one, other] = self.junction(condition, !truth)?;
+            Some(told(one)?.common(&told(other)?))
+        })
+    }
+
+    fn bits_from_test(&self, value: Value, condition: Value, truth: bool) -> Option<KnownBits> {
         let Some(comparison) = self.comparison(condition).filter(|_| condition != value) else {
             let known = || Some(KnownBits::constant(&Int::from_bool(truth)));
             return self.bits_within(condition, &known, value, MOST_LEVELS);
@@ -47,7 +55,7 @@ impl Facts<'_> {
         let (op, depth) = (self.definition(whole)?, depth.checked_sub(1)?);
         let count = match self.body.opcode(op) {
             And | Or | Add => 2,
-            Xor | Shl | LShr | AShr | Trunc | ZExt | SExt => 1,
+            Sub | Xor | Shl | LShr | AShr | Trunc | ZExt | SExt => 1,
             _ => 0,
         };
         (0..count).find_map(|index| {
@@ -73,11 +81,15 @@ impl Facts<'_> {
             Opcode::Add if self.has(op, Flags::NUW) => {
                 KnownBits::between(&none(), &result.unsigned_max())
             }
+            Opcode::Sub if self.has(op, Flags::NUW) => {
+                KnownBits::between(&result.unsigned_min(), &Int::all_ones(width))
+            }
             Opcode::Shl => amount().map(|amount| result.map(|bits| bits.lshr(amount)))?,
             Opcode::LShr | Opcode::AShr => {
                 amount().map(|amount| result.map(|bits| bits.shl(amount)))?
             }
             Opcode::Trunc if self.has(op, Flags::NUW) => result.zext(width),
+            Opcode::Trunc if self.has(op, Flags::NSW) => result.sext(width),
             Opcode::Trunc | Opcode::ZExt | Opcode::SExt => {
                 result.map(|bits| bits.zext_or_trunc(width))
             }

@@ -7,10 +7,12 @@ mod arithmetic;
 mod assumptions;
 mod bounds;
 mod control;
+mod counts;
 mod demanded_bits;
 mod flags;
 mod freeze;
 mod freeze_phi;
+mod funnels;
 mod inversion;
 mod memory;
 mod operand_order;
@@ -41,6 +43,7 @@ static BEFORE_RULES: &[Fold<Combine>] = &[
     fold!(logarithm::divide_by_power, UDiv),
     fold!(negation::multiply_negatable, Mul),
     fold!(inversion::absorb_inverted_condition, Select),
+    fold!(funnels::funnel_shift, Or | Xor | Add | Trunc),
     fold!(resize::compute_in_cast_type, Trunc | ZExt | SExt),
     fold!(bounds::merge_bounds, And | Or | Select),
 ];
@@ -55,7 +58,7 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(amounts::extend_high_bits, AShr),
     fold!(amounts::extend_high_bits_by_hand, Add | Or | Sub),
     fold!(amounts::test_opposite_shifts, ICmp),
-    fold!(demanded_bits::drop_unused_bits, if has_demanded_bits),
+    fold!(demanded_bits::drop_unused_bits, if demanded_bits::is_root),
     fold!(selects::push_into_select, if |opcode| opcode.is_lane_wise() && opcode != Opcode::Freeze),
     fold!(selects::skip_implied_select, Select),
     fold!(selects::use_tested_constant, Select),
@@ -65,9 +68,13 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(bounds::compare_same_signs, ICmp),
     fold!(inversion::invert_comparison_and_users, ICmp | FCmp),
     fold!(inversion::invert_junction_and_users, And | Or | Select),
-    fold!(permutations::reversed_bytes_or_bits, Or | Fshl),
+    fold!(permutations::reversed_bytes_or_bits, Or | Fshl | Bswap),
     fold!(flags::infer_flags, Add | Sub | Mul | Shl | LShr | AShr | Or | ZExt | Trunc | UiToFp),
-    fold!(flags::state_range_of_count, Ctlz | Cttz | Ctpop),
+    fold!(counts::state_range_of_count, Ctlz | Cttz | Ctpop),
+    fold!(counts::count_guarded_for_zero, Select),
+    fold!(counts::power_of_two_ceiling, Select),
+    fold!(funnels::needless_guard, Select),
+    fold!(funnels::undefined_half, Fshl),
     fold!(overflow::decided_overflow, if |opcode| opcode.checked_arithmetic().is_some()),
     fold!(overflow::half_of_checked_operation, ExtractValue),
     fold!(assumptions::known_assumption, Assume),
@@ -105,19 +112,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(dead_code::code_before_unreachable, Unreachable | Store),
     fold!(sink::into_user_block, if sink::is_root),
 ];
-
-fn has_demanded_bits(opcode: Opcode) -> bool {
-    opcode.is_binary()
-        || matches!(
-            opcode,
-            Opcode::Trunc
-                | Opcode::ZExt
-                | Opcode::SExt
-                | Opcode::Select
-                | Opcode::ICmp
-                | Opcode::Fshl
-        )
-}
 
 static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
     LazyLock::new(|| [BEFORE_RULES, memory::FOLDS, AFTER_RULES].map(FoldTable::new));

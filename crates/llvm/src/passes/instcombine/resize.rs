@@ -23,11 +23,17 @@ pub(super) fn compute_in_cast_type(
     // Two casts in a row are the rules' business.
     facts.definition(source).filter(|&op| !facts.body.opcode(op).is_cast())?;
     let (from, to) = (facts.width(source)?, facts.width(facts.body.result(cast))?);
-    if !scope.may_change_type(facts.body.ty(source), ty)
-        || from == 1
-        || !can_redo(&facts, source, to, DEPTH)
-    {
-        return None;
+    let may_become = |ty| match scope.context.is_vector(ty) {
+        true => to < from,
+        false => scope.may_change_type(facts.body.ty(source), ty),
+    };
+    if from == 1 || !may_become(ty) || !can_redo(&facts, source, to, DEPTH) {
+        // A part of the way is a gain too, as for the average of two bytes.
+        let double =
+            (2 * to < from && to > 1 && !scope.context.is_vector(ty)).then(|| Type::int(2 * to))?;
+        (may_become(double) && can_redo(&facts, source, 2 * to, DEPTH)).then_some(())?;
+        let redone = redo(scope, editor, source, double);
+        return Some(Change::Replace(editor.cast(Opcode::Trunc, redone, ty)));
     }
     let redone = redo(scope, editor, source, ty);
     Some(Change::Replace(match opcode {
@@ -45,13 +51,20 @@ pub(super) fn compute_in_cast_type(
 /// type with no more instructions.
 fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
     let body = facts.body;
-    let Some(op) = facts.definition(value) else { return facts.int(value).is_some() };
+    let Some(op) = facts.definition(value) else {
+        return value.is_constant() && facts.host.constant(body, value, false).is_some()
+            || facts.host.lanes(value).is_some();
+    };
     let own_width = facts.width(value).unwrap_or(width);
     let is_cast = matches!(body.opcode(op), Opcode::ZExt | Opcode::SExt | Opcode::Trunc);
     if is_cast && facts.width(body.operand(op, 0)) == Some(width) {
         return true;
     }
-    if depth == 0 || !body.has_one_use(value) {
+    let is_squared = || {
+        body.use_count(value) == 2
+            && body.users(value).all(|user| body.operands(user) == [value, value])
+    };
+    if depth == 0 || !body.has_one_use(value) && !is_squared() {
         return false;
     }
     let operand = |index| can_redo(facts, body.operand(op, index), width, depth - 1);
@@ -64,13 +77,21 @@ fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
     let fits = |index| {
         cut.is_some_and(|cut| facts.known_bits(body.operand(op, index)).min_leading_zeros() >= cut)
     };
+    // The zeros that a narrower shift brings in may all be cut off by its user.
+    let is_cut_short = || {
+        let user = body.sole_user(value).filter(|&user| body.opcode(user) == Opcode::Trunc);
+        let kept =
+            user.and_then(|user| facts.width(body.result(user))).filter(|_| user == Some(facts.at));
+        let most = facts.known_bits(body.operand(op, 1)).unsigned_max().to_u32_saturating();
+        kept.is_some_and(|kept| most.saturating_add(kept) <= width)
+    };
     match body.opcode(op) {
         Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor => {
-            operand(1) && operand(0)
+            operand(1) && (body.operand(op, 0) == body.operand(op, 1) || operand(0))
         }
         Opcode::Select => operand(1) && operand(2),
         Opcode::Shl => operand(1) && operand(0) && shifts_within(),
-        Opcode::LShr => operand(1) && operand(0) && shifts_within() && fits(0),
+        Opcode::LShr => operand(1) && operand(0) && shifts_within() && (fits(0) || is_cut_short()),
         Opcode::AShr => {
             operand(1)
                 && operand(0)
@@ -79,7 +100,7 @@ fn can_redo(facts: &Facts<'_>, value: Value, width: u32, depth: u32) -> bool {
         }
         // What is known of a divisor must hold where the division is, which may be before the cast.
         Opcode::UDiv | Opcode::URem => {
-            body.operand(op, 1).is_constant() && operand(0) && fits(1) && fits(0)
+            facts.int(body.operand(op, 1)).is_some() && operand(0) && fits(1) && fits(0)
         }
         _ => is_cast,
     }
@@ -91,8 +112,11 @@ fn redo(scope: Scope<'_>, editor: &mut Editor<'_, '_>, value: Value, ty: Type) -
         editor.body.context().lane_width(ty).expect("an integer type")
     };
     let Some(op) = editor.body.defining_op(value) else {
-        let number = scope.splat_int(value).expect("a leaf is an integer constant");
-        return editor.int(ty, number.sext_or_trunc(width(editor, ty)));
+        let narrows = width(editor, ty) < width(editor, editor.body.ty(value));
+        let cast = if narrows { Opcode::Trunc } else { Opcode::SExt };
+        return scope
+            .fold_constants(NewOp::new(cast, &[value]), ty)
+            .expect("a leaf has only plain lanes");
     };
     let mut opcode = editor.body.opcode(op);
     let mut operands: SmallVec<[Value; 3]> = editor.body.operands(op).into();
@@ -105,6 +129,9 @@ fn redo(scope: Scope<'_>, editor: &mut Editor<'_, '_>, value: Value, ty: Type) -
         } else if opcode == Opcode::Trunc {
             opcode = Opcode::ZExt;
         }
+    } else if operands.len() == 2 && operands[0] == operands[1] {
+        let only = redo(scope, editor, operands[0], ty);
+        operands.fill(only);
     } else {
         for operand in operands.iter_mut().skip(usize::from(opcode == Opcode::Select)) {
             *operand = redo(scope, editor, *operand, ty);
