@@ -147,7 +147,7 @@ fn math_opcode(name: &str) -> Option<Opcode> {
 }
 
 impl<'m> Scope<'m> {
-    fn architecture(&self) -> Option<Architecture> {
+    pub(super) fn architecture(&self) -> Option<Architecture> {
         Triple::parse(&self.module.triple).architecture()
     }
 
@@ -275,14 +275,21 @@ impl<'m> Scope<'m> {
 
     /// Whether a new call of a library function may be made here.
     pub fn may_call(&self, function: Library) -> bool {
-        let (name, globals) = (function.name(), &self.module.globals);
+        let takes_int = function.letters()[1..].contains('i');
+        self.is_provided(function)
+            && self.may_call_by_name(function.name(), self.library_signature(function), takes_int)
+    }
+
+    /// The same for any function that the target's library has.
+    pub(super) fn may_call_by_name(&self, name: &str, signature: Type, takes_int: bool) -> bool {
+        let globals = &self.module.globals;
         let is_the_library_s = |global: &Global| {
             global.as_function().is_some_and(|it| it.convention == 0)
-                && global.value_type == self.library_signature(function)
+                && global.value_type == signature
                 && !global.linkage.is_local()
         };
         // Where the `int` must be widened by an attribute, we would not know which.
-        let needs_extension = function.letters()[1..].contains('i')
+        let needs_extension = takes_int
             && !matches!(
                 self.architecture(),
                 None | Some(
@@ -295,7 +302,6 @@ impl<'m> Scope<'m> {
         *self.function.name != *name.as_bytes()
             && self.is_builtin(name)
             && !needs_extension
-            && self.is_provided(function)
             && globals.named(name.as_bytes()).is_none_or(|id| is_the_library_s(&globals[id]))
     }
 
@@ -312,7 +318,11 @@ impl<'m> Scope<'m> {
 
     /// The address and the signature of a function that [`Self::may_call`] allows.
     pub fn declare_library(&self, function: Library) -> (Value, Type) {
-        let (name, signature) = (function.name().as_bytes(), self.library_signature(function));
+        let signature = self.library_signature(function);
+        (self.declare_by_name(function.name().as_bytes(), signature), signature)
+    }
+
+    pub(super) fn declare_by_name(&self, name: &[u8], signature: Type) -> Value {
         let declare = || {
             let nounwind = Attribute::Flag(AttributeKind::NoUnwind);
             let attributes =
@@ -321,6 +331,6 @@ impl<'m> Scope<'m> {
             let kind = GlobalKind::Function(Function::declaration(attributes));
             Global { address_space, ..Global::new(name, signature, kind) }
         };
-        (self.module.address_of(self.module.globals.request(name, declare)), signature)
+        self.module.address_of(self.module.globals.request(name, declare))
     }
 }

@@ -11,6 +11,7 @@ mod effects;
 pub mod evolution;
 mod library;
 mod loops;
+mod math_library;
 mod pointers;
 mod type_tags;
 
@@ -21,3 +22,4 @@ pub use self::allocation::{Family, Filling};
 pub use self::constant_memory::Tail;
 pub use self::library::Library;
 pub use self::loops::{Loop, LoopForest};
+pub use self::math_library::MathFunction;

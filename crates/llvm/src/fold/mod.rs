@@ -29,6 +29,7 @@ use foldwright_ir::{Body, DomTree, Op, Opcode, Value};
 use foldwright_rewrite::{Facts, Simplified, Surroundings, eval, simplify_by_rules};
 pub(crate) use foldwright_rewrite::{Fold, FoldTable};
 
+pub(crate) use self::floats::sole_member;
 use crate::Scope;
 
 /// Declares a [`Fold`] that is named after its function, for some opcodes or for all that pass a test.

@@ -26,6 +26,10 @@ pub const FILES: &[(&str, &str)] = rule_files![
     "select_operations.rules",
     "intrinsic.rules",
     "float.rules",
+    "float_sign.rules",
+    "float_compare.rules",
+    "float_cast.rules",
+    "float_algebra.rules",
     "simplify_integer.rules",
     "simplify_float.rules"
 ];

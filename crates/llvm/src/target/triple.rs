@@ -230,7 +230,7 @@ impl<'text> Triple<'text> {
     }
 
     /// Whether this is the 64-bit member of a family that has two widths.
-    pub(super) fn is_wide(&self) -> bool {
+    pub(crate) fn is_wide(&self) -> bool {
         self.processor.contains("64") || starts_with_any(self.processor, "sparcv9 ppu mipsn32")
     }
 }

@@ -180,6 +180,8 @@ impl<'t> Encoder<'_, 't, '_> {
                     self.work(it, flag)
                 })?;
             is_known &= condition.is_known;
+            // The last mention of a flag decides.
+            set.retain(|&(earlier, _)| earlier != flag);
             set.push((flag, condition.holds()));
         }
         let predicates = predicate.as_ref().map(|it| self.predicates(it)).unwrap_or_default();

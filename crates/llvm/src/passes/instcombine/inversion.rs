@@ -35,13 +35,14 @@ pub(super) fn absorb_inverted_condition(
     Some(Change::Updated)
 }
 
-fn is_canonical(predicate: Predicate) -> bool {
+/// An ordered comparison of floats is inverted only for a branch.
+fn is_canonical(predicate: Predicate, only_branches: bool) -> bool {
     use FloatPredicate::{Oge, Ole, One};
     use IntPredicate::{Ne, Sge, Sle, Uge, Ule};
-    !matches!(
-        predicate,
-        Predicate::Int(Ne | Ule | Uge | Sle | Sge) | Predicate::Float(One | Oge | Ole)
-    )
+    match predicate {
+        Predicate::Int(predicate) => !matches!(predicate, Ne | Ule | Uge | Sle | Sge),
+        Predicate::Float(predicate) => !(only_branches && matches!(predicate, One | Oge | Ole)),
+    }
 }
 
 /// The users of a condition, if each is a branch, a select or a `not`, and so can be inverted.
@@ -82,7 +83,8 @@ pub(super) fn invert_comparison_and_users(
     let facts = editor.facts();
     let (condition, predicate) = (facts.body.result(op), facts.body.predicate(op)?);
     let users = invertible_users(&facts, condition)?;
-    if is_canonical(predicate) && !users.iter().any(|&user| is_not(&facts, user)) {
+    let only_branches = users.iter().all(|&user| facts.body.opcode(user) == Opcode::CondBr);
+    if is_canonical(predicate, only_branches) && !users.iter().any(|&user| is_not(&facts, user)) {
         return None;
     }
     editor.body.set_predicate(op, predicate.inverted());

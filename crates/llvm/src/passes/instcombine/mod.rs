@@ -10,6 +10,7 @@ mod control;
 mod counts;
 mod demanded_bits;
 mod flags;
+mod floats;
 mod freeze;
 mod freeze_phi;
 mod funnels;
@@ -116,6 +117,9 @@ static AFTER_RULES: &[Fold<Combine>] = &[
 static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
     LazyLock::new(|| [BEFORE_RULES, memory::FOLDS, AFTER_RULES].map(FoldTable::new));
 
+static FLOAT_TABLES: LazyLock<[FoldTable<Combine>; 2]> =
+    LazyLock::new(|| [floats::FIRST_FOLDS, floats::FOLDS].map(FoldTable::new));
+
 pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, _: &Options) {
     rewrite_to_fixpoint(
         &scope,
@@ -141,11 +145,14 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
         let [before, memory, after] = &*TABLES;
-        instsimplify::simplify(self.scope, editor)
+        let [first, floats] = &*FLOAT_TABLES;
+        self.try_folds(first, editor)
+            .or_else(|| instsimplify::simplify(self.scope, editor))
             .or_else(|| self.dead_code.visit(self.scope, editor))
             .or_else(|| editor.apply_rules(&self.scope.user_rules?.combining))
             .or_else(|| self.try_folds(before, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
+            .or_else(|| self.try_folds(floats, editor))
             .or_else(|| self.try_folds(memory, editor))
             .or_else(|| self.try_folds(after, editor))
     }

@@ -81,7 +81,6 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(bulk::annotate_bulk, MemCpy | MemMove | MemSet),
     fold!(allocations::erase_empty_lifetime, LifetimeEnd),
     fold!(library::library_call, Call),
-    fold!(library::math_as_intrinsic, Call),
     fold!(arguments::annotate_allocation, Call | Invoke),
     fold!(arguments::use_returned_argument, Call | Invoke),
     fold!(intrinsics::memory_intrinsic, Call),

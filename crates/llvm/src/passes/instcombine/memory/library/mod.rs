@@ -15,9 +15,9 @@ use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
 use super::builder;
+use crate::Scope;
 use crate::analysis::{Library, Tail};
 use crate::module::{AttachmentKind, AttributeKind, Slot};
-use crate::{Scope, intrinsics};
 
 /// How many uses of a result are read to learn how it is tested.
 const MOST_USES: usize = 16;
@@ -51,42 +51,6 @@ pub(super) fn library_call(
     if let Some(result) = editor.body.first_result(op).filter(|_| !editor.body.is_unused(op)) {
         editor.body.replace_all_uses(result, value);
     }
-    Some(editor.erase(op))
-}
-
-/// `call @floor(x) --> llvm.floor(x)`, for functions that cannot set `errno` here
-pub(super) fn math_as_intrinsic(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    use Opcode::*;
-    let body = &*editor.body;
-    let opcode = scope.math_call(body, op)?;
-    let has_no_errno = matches!(
-        opcode,
-        FAbs | CopySign
-            | Floor
-            | Ceil
-            | FTrunc
-            | Round
-            | RoundEven
-            | Rint
-            | NearbyInt
-            | MinNum
-            | MaxNum
-    ) || matches!(opcode, Sqrt | Log | Log2 | Log10)
-        && !scope.may_write(body, op);
-    intrinsics::name_of(opcode).filter(|_| has_no_errno)?;
-    // C does not say which zero `fmin` and `fmax` pick.
-    let flags = body.flags(op)
-        | if matches!(opcode, MinNum | MaxNum) { Flags::NSZ } else { Flags::empty() };
-    let (arguments, ty) = (scope.module.arguments(body, op).to_vec(), body.result_type(op));
-    let new = builder(scope, editor).intrinsic(opcode, &arguments, ty);
-    editor.body.set_flags(new, flags);
-    keep_tail_marker(editor, new);
-    editor.body.take_name(editor.body.result(new), editor.body.result(op));
-    editor.body.replace_all_uses(editor.body.result(op), editor.body.result(new));
     Some(editor.erase(op))
 }
 
