@@ -36,7 +36,7 @@ fn says_why_it_refuses() {
         ("-S -O9 good.ll", "unknown flag '-O9'"),
         ("-S -dce good.ll", "write -passes=dce"),
         ("-S -p nothing good.ll", "unknown pass name 'nothing'"),
-        ("-S -p simplifycfg<switch-to-lookup> good.ll", "no option 'switch-to-lookup'"),
+        ("-S -p simplifycfg<switch-to-loop> good.ll", "no option 'switch-to-loop'"),
         ("-S -p dce -p dce good.ll", "given twice"),
         ("-S good.ll --threads 0", "a number from 1"),
         ("-S=perhaps good.ll", "true or false"),

@@ -18,7 +18,11 @@ const NO_COUNT_ARGUMENT: u32 = u32::MAX;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Family<'m>(&'m [u8]);
 
-const MALLOC: Family<'_> = Family(b"malloc");
+impl Family<'_> {
+    /// That of C's library.
+    pub const MALLOC: Self = Self(b"malloc");
+}
+
 const NEW: Family<'_> = Family(b"new");
 
 /// What new memory holds.
@@ -70,9 +74,9 @@ impl<'m> Scope<'m> {
     pub fn allocation(&self, body: &Body, op: Op) -> Option<(Family<'m>, Filling)> {
         body.call_site(op).filter(|_| body.result_type(op).is_pointer())?;
         match self.library_call(body, op) {
-            Some(Library::Malloc) => Some((MALLOC, Filling::Uninitialized)),
-            Some(Library::Calloc) => Some((MALLOC, Filling::Zeros)),
-            Some(Library::Strdup | Library::Strndup) => Some((MALLOC, Filling::Unknown)),
+            Some(Library::Malloc) => Some((Family::MALLOC, Filling::Uninitialized)),
+            Some(Library::Calloc) => Some((Family::MALLOC, Filling::Zeros)),
+            Some(Library::Strdup | Library::Strndup) => Some((Family::MALLOC, Filling::Unknown)),
             Some(function) if function.is_new() => Some((NEW, Filling::Uninitialized)),
             _ => {
                 let (kind, family) = self.stated_allocator(body, op)?;
@@ -90,7 +94,7 @@ impl<'m> Scope<'m> {
     pub fn deallocation(&self, body: &Body, op: Op) -> Option<(Family<'m>, Value)> {
         body.call_site(op).filter(|_| body.first_result(op).is_none())?;
         match self.library_call(body, op) {
-            Some(Library::Free) => Some((MALLOC, body.operand(op, 0))),
+            Some(Library::Free) => Some((Family::MALLOC, body.operand(op, 0))),
             Some(function) if function.is_delete() => Some((NEW, body.operand(op, 0))),
             _ => {
                 let (_, family) =

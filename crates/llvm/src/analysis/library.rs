@@ -1,6 +1,6 @@
 //! Recognises calls of the C and C++ libraries.
 
-use foldwright_ir::{AttributeList, Body, Op, Opcode, TailCall, Type, TypeKind, Value};
+use foldwright_ir::{AttributeList, Body, CallSite, Op, Opcode, TailCall, Type, TypeKind, Value};
 use foldwright_num::FloatKind;
 use smallvec::SmallVec;
 
@@ -151,13 +151,26 @@ impl<'m> Scope<'m> {
         Triple::parse(&self.module.triple).architecture()
     }
 
+    /// Whether a call passes its values as C does. ARM's conventions differ only for floats.
+    fn is_like_c(&self, site: CallSite) -> bool {
+        const ARM_CONVENTIONS: std::ops::RangeInclusive<u16> = 66..=68;
+        let has_no_float = || match self.context.kind(site.signature) {
+            TypeKind::Function { result, parameters, .. } => {
+                parameters.iter().chain([&result]).all(|&it| it.is_int() || it.is_pointer() || it == Type::VOID)
+            }
+            _ => false,
+        };
+        site.convention == 0
+            || ARM_CONVENTIONS.contains(&site.convention) && has_no_float() && !Triple::parse(&self.module.triple).is_darwin()
+    }
+
     /// The name of the external function that a call with C's convention calls.
     #[inline]
     fn external_name(&self, body: &Body, call: Op) -> Option<&'m str> {
         /// No library function that we know has a longer name.
         const LONGEST_NAME: usize = 35;
         let callee = self.module.callee(body, call).filter(|it| it.name.len() <= LONGEST_NAME)?;
-        let is_plain = body.call_site(call)?.convention == 0 && !callee.linkage.is_local();
+        let is_plain = self.is_like_c(body.call_site(call)?) && !callee.linkage.is_local();
         std::str::from_utf8(&callee.name).ok().filter(|_| is_plain)
     }
 
@@ -325,8 +338,17 @@ impl<'m> Scope<'m> {
     pub(super) fn declare_by_name(&self, name: &[u8], signature: Type) -> Value {
         let declare = || {
             let nounwind = Attribute::Flag(AttributeKind::NoUnwind);
-            let attributes =
-                self.module.with_attribute(AttributeList::EMPTY, Slot::Function, nounwind);
+            let mut attributes = self.module.with_attribute(AttributeList::EMPTY, Slot::Function, nounwind);
+            let mut state = |slot, new| attributes = self.module.with_attribute(attributes, slot, new);
+            match function {
+                Library::Malloc => state(Slot::Function, Attribute::Number(AttributeKind::AllocSize, u32::MAX.into())),
+                Library::Puts | Library::Snprintf | Library::Sprintf => {
+                    for (index, _) in function.letters()[1..].match_indices('p') {
+                        state(Slot::Parameter(index), Attribute::Flag(AttributeKind::NoUndef));
+                    }
+                }
+                _ => {}
+            }
             let address_space = self.module.data_layout.program_address_space();
             let kind = GlobalKind::Function(Function::declaration(attributes));
             Global { address_space, ..Global::new(name, signature, kind) }

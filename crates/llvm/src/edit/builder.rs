@@ -95,6 +95,22 @@ impl<'a> Builder<'a> {
         )
     }
 
+    /// A vector of type `ty` with `value` in every lane, unless `value` has that type.
+    pub fn spread(&mut self, value: Value, ty: Type) -> Value {
+        let context = self.scope.context;
+        if self.body.ty(value) == ty {
+            return value;
+        } else if value.is_constant() {
+            return context.splat(ty, value);
+        }
+        let poison = context.poison(ty);
+        let operands = [poison, value, context.zero(Type::I64)];
+        let first = self.value(NewOp::new(Opcode::InsertElement, &operands), ty);
+        let lanes = vec![0; context.fixed_lanes(ty).unwrap_or(1) as usize];
+        let mask = Detail::Mask(context.index_list(&lanes));
+        self.value(NewOp::new(Opcode::ShuffleVector, &[first, poison]).detail(mask), ty)
+    }
+
     /// A load.
     pub fn load(&mut self, ty: Type, pointer: Value, access: Access) -> Op {
         self.op(NewOp::new(Opcode::Load, &[pointer]).detail(Detail::Access(access)), ty)

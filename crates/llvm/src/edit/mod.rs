@@ -7,6 +7,7 @@ mod annotations;
 mod builder;
 mod call_attributes;
 pub mod cfg;
+mod constant_globals;
 mod convert;
 mod copies;
 mod dead;

@@ -103,6 +103,14 @@ fn simplifycfg() {
 }
 
 #[test]
+fn simplifycfg_with_options() {
+    let pass = "simplifycfg<forward-switch-cond;hoist-common-insts;sink-common-insts;\
+                switch-range-to-icmp;switch-to-arithmetic>";
+    check_all(&format!("mem2reg,{pass}"), Some(pass));
+    check_all(pass, Some(pass));
+}
+
+#[test]
 fn whole_pipeline() {
     check_all("sroa,early-cse,simplifycfg,instcombine", Some("instcombine"));
 }

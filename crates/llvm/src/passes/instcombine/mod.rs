@@ -30,7 +30,7 @@ use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpo
 
 use self::arithmetic::{amounts, logarithm, negation};
 use self::control::dead_code::{self, DeadCode};
-use self::control::{branches, into_phi, phis, recurrences, sink, switches, through_phi};
+use self::control::{branches, into_phi, landing_pads, phis, recurrences, retype, sink, switches, through_phi};
 use super::{Options, instsimplify};
 use crate::Scope;
 use crate::fold::{Fold, FoldTable, fold, rules};
@@ -103,6 +103,8 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(recurrences::repeated_idempotent_step, And | Or),
     fold!(recurrences::merge_recurrences, Add | Mul | And | Or | Xor | FAdd | FMul),
     fold!(into_phi::operation_into_phi, if into_phi::is_root),
+    fold!(retype::phis_in_cast_type, Bitcast),
+    fold!(landing_pads::needless_clauses, LandingPad),
     fold!(branches::branch_on_not, CondBr),
     fold!(branches::branch_on_and_not, CondBr),
     fold!(branches::branch_either_way, CondBr),

@@ -5,7 +5,7 @@ use foldwright_ir::{Block, Opcode};
 use super::reachability::Survey;
 use super::{
     common_destination, comparison_chain, conditional_stores, dead_ends, equality, exceptions,
-    forward, identical_arms, phis, speculate, switch_cases, switch_forms, thread, undefined,
+    forward, hoist, identical_arms, phis, sink, speculate, switch_cases, switch_forms, switch_tables, thread, undefined,
 };
 use crate::Scope;
 use crate::edit::cfg::{Branch, CfgEditor};
@@ -20,19 +20,32 @@ pub(super) struct Policy {
     simplifies_branches: bool,
     speculates: bool,
     compares_ranges: bool,
+    forwards_switch_conditions: bool,
+    hoists: bool,
+    sinks: bool,
+    speculates_unpredictables: bool,
+    computes_cases: bool,
+    looks_cases_up: bool,
 }
 
 impl Policy {
     pub fn new(scope: Scope<'_>, options: &Options) -> Self {
         // A fuzzer steers by the branches that a run takes.
         let is_fuzzed = scope.function_has(AttributeKind::OptForFuzzing);
+        let is_on = |name| options.switch(name) == Some(true);
         Self {
             bonus_instructions: options.number("bonus-inst-threshold").unwrap_or(1),
             keeps_loops: options.switch("keep-loops").unwrap_or(true),
             simplifies_branches: options.switch("simplify-cond-branch").unwrap_or(true)
                 && !is_fuzzed,
             speculates: options.switch("speculate-blocks").unwrap_or(true) && !is_fuzzed,
-            compares_ranges: options.switch("switch-range-to-icmp").unwrap_or(false),
+            compares_ranges: is_on("switch-range-to-icmp"),
+            forwards_switch_conditions: is_on("forward-switch-cond"),
+            hoists: is_on("hoist-common-insts"),
+            sinks: is_on("sink-common-insts"),
+            speculates_unpredictables: is_on("speculate-unpredictables"),
+            computes_cases: is_on("switch-to-arithmetic") || is_on("switch-to-lookup"),
+            looks_cases_up: is_on("switch-to-lookup"),
         }
     }
 }
@@ -58,7 +71,9 @@ pub(super) fn simplify(
         "merge_into_predecessor" => cfg.merge_into_predecessor(block),
         "redundant_phi" if has_phis => phis::remove_redundant(cfg, block),
         "edge_into_undefined" if has_phis => undefined::remove_fatal_edges(cfg, block),
-        "phis_to_selects" if has_phis && policy.speculates => speculate::flatten_join(cfg, block),
+        "sink_common_instruction" if policy.sinks => sink::common_instruction(cfg, block),
+        "phis_to_selects" if has_phis && policy.speculates =>
+            speculate::flatten_join(cfg, block, policy.speculates_unpredictables),
     }
     .or_else(|| simplify_terminator(cfg, block, policy, survey))
 }
@@ -107,6 +122,7 @@ fn simplify_branch(cfg: &mut CfgEditor<'_>, block: Block, policy: &Policy) -> Op
         "common_destination" if policy.speculates =>
             common_destination::merge_conditions(cfg, block, branch, policy.bonus_instructions),
         "identical_arms" => identical_arms::merge(cfg, block),
+        "hoist_common_instructions" if policy.hoists => hoist::common_instructions(cfg, block),
         "speculate_arm" if policy.speculates => speculate::flatten_arm(cfg, block, branch),
         "thread_known_condition" => thread::thread_known_edges(cfg, block, branch),
         "branch_to_bare_branch" => common_destination::merge_bare_branch(cfg, block, branch),
@@ -126,8 +142,13 @@ fn simplify_switch(cfg: &mut CfgEditor<'_>, block: Block, policy: &Policy) -> Op
         "impossible_case" => switch_cases::remove_impossible(cfg, block),
         "switch_on_three_way_comparison" => switch_forms::to_comparison(cfg, block),
         "switch_to_select" => switch_forms::to_select(cfg, block),
+        "forward_switch_condition" if policy.forwards_switch_conditions =>
+            switch_tables::forward_condition(cfg, block),
+        "switch_to_lookup" if policy.computes_cases =>
+            switch_tables::to_lookup(cfg, block, policy.looks_cases_up),
         "pack_sparse_cases" => switch_cases::pack(cfg, block),
         "identical_arms" => identical_arms::merge(cfg, block),
+        "hoist_common_instructions" if policy.hoists => hoist::common_instructions(cfg, block),
         "duplicate_empty_arms" => switch_cases::share_empty_arms(cfg, block),
         "switch_on_minimum" => switch_cases::look_through_minimum(cfg, block),
     }

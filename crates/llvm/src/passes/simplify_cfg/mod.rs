@@ -14,13 +14,16 @@ mod equality;
 mod exceptions;
 mod folds;
 mod forward;
+mod hoist;
 mod identical_arms;
 mod phis;
 mod reachability;
 mod returns;
+mod sink;
 mod speculate;
 mod switch_cases;
 mod switch_forms;
+mod switch_tables;
 mod thread;
 mod undefined;
 
@@ -35,7 +38,7 @@ use super::Options;
 use crate::Scope;
 use crate::edit::cfg::CfgEditor;
 
-/// What may stand between `<` and `>`. Those that are only here with `no-` cannot be switched on.
+/// What may stand between `<` and `>`.
 pub(super) const OPTIONS: &[&str] = &[
     "bonus-inst-threshold=",
     "keep-loops",
@@ -46,12 +49,19 @@ pub(super) const OPTIONS: &[&str] = &[
     "no-speculate-blocks",
     "switch-range-to-icmp",
     "no-switch-range-to-icmp",
+    "forward-switch-cond",
     "no-forward-switch-cond",
+    "hoist-common-insts",
     "no-hoist-common-insts",
+    "hoist-loads-stores-with-cond-faulting",
     "no-hoist-loads-stores-with-cond-faulting",
+    "sink-common-insts",
     "no-sink-common-insts",
+    "speculate-unpredictables",
     "no-speculate-unpredictables",
+    "switch-to-arithmetic",
     "no-switch-to-arithmetic",
+    "switch-to-lookup",
     "no-switch-to-lookup",
 ];
 

@@ -10,6 +10,8 @@ use crate::module::AttachmentKind;
 /// The limits for removing all the phis of a join: their number, and the cost of both arms.
 const MOST_PHIS: usize = 3;
 const JOIN_BUDGET: u32 = cost::EXPENSIVE;
+/// What a branch that is guessed wrong costs.
+const MISPREDICTION: u32 = 14;
 /// The limit for removing one arm: on its instruction's cost, and on the number of selects.
 const ARM_BUDGET: u32 = 2;
 /// Free instructions are not speculated without end either.
@@ -38,8 +40,10 @@ fn hoist(cfg: &mut CfgEditor<'_>, op: Op, branch: Branch) {
 /// `br %c, %a, %b; ...; join: phi [%x, %a], [%y, %b]  -->  select %c, %x, %y`
 ///
 /// One of the two arms may be missing.
-pub(super) fn flatten_join(cfg: &mut CfgEditor<'_>, join: Block) -> Option<()> {
+pub(super) fn flatten_join(cfg: &mut CfgEditor<'_>, join: Block, minds_unpredictable: bool) -> Option<()> {
     let (head, branch) = enclosing_branch(cfg, join)?;
+    let hint = cfg.scope.module.attachment(cfg.body, branch.op, AttachmentKind::Unpredictable);
+    let budget = JOIN_BUDGET + if minds_unpredictable && hint.is_some() { MISPREDICTION } else { 0 };
     let is_arm = |&side: &usize| branch.targets[side] != join;
     let is_mostly_skipped =
         |side: usize| cost::is_predictable(cfg.scope, cfg.body, branch, 1 - side);
@@ -54,7 +58,7 @@ pub(super) fn flatten_join(cfg: &mut CfgEditor<'_>, join: Block) -> Option<()> {
         hoisted.extend(contents(cfg, arm)?);
     }
     if !hoisted.iter().all(|&op| cost::can_speculate(cfg.scope, cfg.body, op, branch.op))
-        || hoisted.iter().map(|&op| cost::of(cfg.scope, cfg.body, op)).sum::<u32>() > JOIN_BUDGET
+        || hoisted.iter().map(|&op| cost::of(cfg.scope, cfg.body, op)).sum::<u32>() > budget
     {
         return None;
     }

@@ -12,7 +12,7 @@ use crate::edit::cfg::{Case, CfgEditor, Switch, is_dead_end, jump_target};
 const MOST_CHOICES: usize = 32;
 /// A back end makes a jump table of this many cases, if they fill this much of their range.
 const FEWEST_TABLE_CASES: usize = 4;
-const TABLE_PERCENT: u128 = 40;
+pub(super) const TABLE_PERCENT: u128 = 40;
 
 fn read(cfg: &CfgEditor<'_>, block: Block) -> Switch {
     Switch::read(cfg.scope, cfg.body, cfg.body.terminator(block))

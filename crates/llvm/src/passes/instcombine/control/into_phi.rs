@@ -1,7 +1,7 @@
 //! Does an operation on each input of a phi, where on all but one it comes to nothing.
 
 use foldwright_ir::{Block, Body, Op, Opcode, Position, Type, Value};
-use foldwright_rewrite::{Change, Comparison, Editor};
+use foldwright_rewrite::{Change, Comparison, Editor, Facts};
 use smallvec::SmallVec;
 
 use super::recurrences::is_identity;
@@ -143,15 +143,37 @@ fn value_on_edge(
             let asked = Comparison::new(body.int_predicate(op)?, left, right);
             let facts = editor.facts().before(body.terminator(source));
             let by_branch = || {
-                let branch = Branch::ending(body, source)?;
+                let branch = Branch::ending(body, source).filter(|it| it.targets[0] != it.targets[1])?;
                 let known =
                     facts.comparison(branch.condition)?.with_truth(branch.targets[0] == join);
-                facts.comparison_implies(known, asked)
+                let narrowed = || facts.comparison_implies(known, behind_extension(&facts, asked)?);
+                let supposed = || facts.assuming(branch.condition, branch.targets[0] == join).decide(asked);
+                facts.comparison_implies(known, asked).or_else(narrowed).or_else(supposed)
             };
             facts.decide(asked).or_else(by_branch).map(Value::from)
+        }
+        (Opcode::Bitcast | Opcode::Trunc, &[cast]) => {
+            let undone = if opcode == Opcode::Trunc { [Opcode::ZExt, Opcode::SExt] } else { [opcode; 2] };
+            let source = undone.iter().find_map(|&it| scope.cast_source(body, cast, it))?;
+            (body.ty(source) == body.result_type(op)).then_some(source)
+        }
+        (Opcode::ExtractValue, &[whole]) => {
+            Some(scope.holder_of(body, whole, scope.path_of(body, op)).filter(|it| it.1.is_empty())?.0)
         }
         (_, &[left, right]) if is_neutral(right) => Some(left),
         (_, &[left, right]) if is_neutral(left) => Some(right),
         _ => None,
     })
+}
+
+/// `zext(%x) + 1 == 5` as `%x == 4`, which is how a branch on it would have been rewritten.
+fn behind_extension(facts: &Facts<'_>, asked: Comparison) -> Option<Comparison> {
+    let bound = facts.int(asked.right).filter(|_| asked.predicate.is_equality())?;
+    let (wide, bound) = match facts.with_constant(asked.left, Opcode::Add) {
+        Some((wide, added)) => (wide, &bound - &added),
+        None => (asked.left, bound),
+    };
+    let [narrow] = facts.operands_of(wide, Opcode::ZExt)?;
+    let width = facts.width(narrow).filter(|&it| bound.active_bits() <= it)?;
+    Some(Comparison::new(asked.predicate, narrow, facts.body.context().int(bound.trunc(width))))
 }

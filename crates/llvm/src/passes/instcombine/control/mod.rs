@@ -3,8 +3,10 @@
 pub mod branches;
 pub mod dead_code;
 pub mod into_phi;
+pub mod landing_pads;
 pub mod phis;
 pub mod recurrences;
+pub mod retype;
 pub mod sink;
 pub mod switches;
 pub mod through_phi;
@@ -13,15 +15,15 @@ use foldwright_ir::{Block, Body, DomTree, NewOp, Op, Opcode, Position, Type, Val
 use foldwright_rewrite::Editor;
 
 /// A fold reads a phi's entries, or a value's uses, only if there are at most so many.
-const MOST_ENTRIES: usize = 256;
+pub(super) const MOST_ENTRIES: usize = 256;
 const MOST_USES: usize = 32;
 
-fn dominators<'a>(editor: &Editor<'a, '_>) -> &'a DomTree {
+pub(super) fn dominators<'a>(editor: &Editor<'a, '_>) -> &'a DomTree {
     editor.surroundings.dominators.expect("instcombine has a dominator tree")
 }
 
 /// The first place in a block for an instruction that is no phi or pad. A `catchswitch` leaves none.
-fn top_of(body: &Body, block: Block) -> Option<Position> {
+pub(super) fn top_of(body: &Body, block: Block) -> Option<Position> {
     let first = body.first_non_phi(block)?;
     match body.opcode(first) {
         Opcode::CatchSwitch => None,
@@ -31,7 +33,7 @@ fn top_of(body: &Body, block: Block) -> Option<Position> {
 }
 
 /// Builds a phi beside `model` that takes `values` from the same blocks.
-fn phi_like(body: &mut Body, model: Op, values: &[Value], ty: Type) -> Value {
+pub(super) fn phi_like(body: &mut Body, model: Op, values: &[Value], ty: Type) -> Value {
     let sources = body.op_blocks(model).to_vec();
     let phi = body.create(NewOp::new(Opcode::Phi, values).blocks(&sources), &[ty]);
     body.set_location(phi, body.location(model));

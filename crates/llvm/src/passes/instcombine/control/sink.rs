@@ -1,12 +1,12 @@
 //! Moves an instruction into the one block that needs it, so that other paths skip it.
 
-use foldwright_ir::{Block, Body, Op, Opcode, Type};
+use foldwright_ir::{Block, Body, Op, Opcode, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::{SmallVec, smallvec};
 
 use super::{MOST_USES, dominators, top_of};
 use crate::Scope;
-use crate::module::AttributeKind;
+use crate::module::{AttachmentKind, AttributeKind, MemoryEffects};
 
 /// How many instructions a load may pass on its way to the end of its block.
 const MOST_PASSED: usize = 64;
@@ -48,13 +48,37 @@ fn destination(scope: Scope<'_>, editor: &Editor<'_, '_>, op: Op) -> Option<Bloc
     if !dominators(editor).is_reachable(target) || !follows && !body.successors(target).is_empty() {
         return None;
     }
+    let is_invariant = || {
+        body.opcode(op) == Opcode::Load && scope.module.attachment(body, op, AttachmentKind::InvariantLoad).is_some()
+    };
     let can_wait = body.opcode(op).is_pure()
-        || !scope.has_side_effects(body, op)
+        || (!scope.has_side_effects(body, op) || follows && only_writes_dead_slot(scope, body, op))
             && !scope.is_call_with(body, op, AttributeKind::Convergent)
             && body.call_site(op).is_none_or(|site| site.bundles.is_none())
             && body.result_type(op) != Type::TOKEN
-            && (!scope.may_read(body, op) || follows && is_unwritten_after(scope, body, op));
+            && (!scope.may_read(body, op) || is_invariant() || follows && is_unwritten_after(scope, body, op));
     can_wait.then_some(target)
+}
+
+/// Whether a call has no effect but to write stack slots that nothing else uses.
+fn only_writes_dead_slot(scope: Scope<'_>, body: &Body, call: Op) -> bool {
+    let is_private = |pointer| {
+        let source = |&it: &Value| {
+            let op = body.defining_op(it)?;
+            matches!(body.opcode(op), Opcode::Gep | Opcode::AddrSpaceCast).then(|| body.operand(op, 0))
+        };
+        let chain = std::iter::successors(Some(pointer), source).take(MOST_USES);
+        chain.take_while(|&it| body.has_one_use(it)).any(|it| body.defined_by(it, Opcode::Alloca).is_some())
+    };
+    let is_harmless = |(index, &argument): (usize, &Value)| {
+        !scope.context.scalar(body.ty(argument)).is_pointer()
+            || !scope.may_write_argument(body, call, index)
+            || is_private(argument)
+    };
+    body.opcode(call) == Opcode::Call
+        && MemoryEffects::ARGUMENT.contains(scope.memory_effects(body, call) & MemoryEffects::WRITE)
+        && scope.falls_through(body, call)
+        && scope.module.arguments(body, call).iter().enumerate().all(is_harmless)
 }
 
 /// Whether nothing after `op` in its block writes memory.

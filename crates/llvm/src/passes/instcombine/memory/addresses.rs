@@ -1,80 +1,17 @@
 //! Brings each `getelementptr` to one step: a constant number of bytes, or one varying index.
 
-use foldwright_ir::{Body, Detail, Flags, NewOp, Op, Opcode, Type, Value};
+use foldwright_ir::{Body, Flags, NewOp, Op, Opcode, Type, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
 use super::builder;
+use super::strides::Stride;
 use crate::Scope;
 use crate::analysis::Step;
 
 /// How many varying steps may lie between two constant ones that are merged.
 const MOST_STEPS_BETWEEN: usize = 8;
-
-/// A scalar `getelementptr` with one index, which has the index width.
-#[derive(Clone, Copy)]
-pub(super) struct Stride {
-    pub base: Value,
-    pub index: Value,
-    pub element: Type,
-    pub bytes: u64,
-    pub flags: Flags,
-}
-
-impl Stride {
-    /// The step that `value` is, as an instruction or as a constant.
-    #[inline]
-    pub fn of(scope: Scope<'_>, body: &Body, value: Value) -> Option<Self> {
-        let gep = scope.as_gep(body, value)?;
-        let (&[index], ty) = (gep.indices, body.ty(value)) else { return None };
-        let bytes = scope.module.alloc_size(gep.indexed)?;
-        (ty.is_pointer() && body.ty(index).int_width() == Some(scope.index_width(ty))).then_some(
-            Self { base: gep.base, index, element: gep.indexed, bytes, flags: gep.flags },
-        )
-    }
-
-    fn at(scope: Scope<'_>, body: &Body, op: Op) -> Option<Self> {
-        Self::of(scope, body, body.result(op))
-    }
-
-    pub fn constant_bytes(self, scope: Scope<'_>) -> Option<&Int> {
-        scope.context.as_int(self.index).filter(|_| self.bytes == 1)
-    }
-
-    /// The wrap flags that arithmetic on the offset has.
-    pub fn wrap_flags(self) -> Flags {
-        let signed = if self.flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() };
-        signed | self.flags & Flags::NUW
-    }
-
-    /// Builds the offset in bytes.
-    pub fn offset(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
-        let ty = editor.body.ty(self.index);
-        let operands = [self.index, scope.context.int_of(ty, self.bytes as i64)];
-        let product = NewOp::new(Opcode::Mul, &operands).flags(self.wrap_flags());
-        if self.bytes == 1 { self.index } else { builder(scope, editor).value(product, ty) }
-    }
-
-    /// Builds the step.
-    pub fn build(self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
-        let (operands, ty) = ([self.base, self.index], editor.body.ty(self.base));
-        let new = NewOp::new(Opcode::Gep, &operands).detail(Detail::Gep(self.element));
-        builder(scope, editor).value(new.flags(self.flags), ty)
-    }
-
-    /// Makes the visited instruction into this step.
-    pub fn rewrite(self, editor: &mut Editor<'_, '_>) -> Change {
-        editor.body.set_operands(editor.at, &[self.base, self.index]);
-        editor.body.set_detail(editor.at, Detail::Gep(self.element));
-        editor.body.set_flags(editor.at, self.flags);
-        Change::Updated
-    }
-
-    pub fn in_bytes(base: Value, index: Value, flags: Flags) -> Self {
-        Self { base, index, element: Type::I8, bytes: 1, flags }
-    }
-}
 
 /// `op(gep([4 x i32], @g, 0, 2)) --> op(gep(i8, @g, 8))`
 pub(super) fn canonical_constants(
@@ -102,9 +39,9 @@ pub(super) fn offset_in_bytes(
 ) -> Option<Change> {
     let body = &*editor.body;
     let (gep, ty) = (scope.as_gep(body, body.result(op))?, body.result_type(op));
-    let offset = (gep.indexed != Type::I8 && ty.is_pointer())
+    let offset = (gep.indexed != Type::I8 && body.ty(gep.base) == ty)
         .then(|| scope.gep_constant_offset(body, gep))??;
-    let index = scope.context.int_of(scope.module.index_type(ty), offset);
+    let index = scope.context.int_of(Type::int(scope.index_width(ty)), offset);
     Some(Stride::in_bytes(gep.base, index, gep.flags).rewrite(editor))
 }
 
@@ -121,6 +58,7 @@ pub(super) fn index_at_index_width(
     gep.indices.iter().find(|&&index| width_of(index) != Some(width))?;
     let (place, index) = scope.gep_steps(gep).enumerate().find_map(|(place, step)| match step {
         Step::Scaled { index, .. } if width_of(index) != Some(width) => Some((place + 1, index)),
+        Step::Scalable { index } if place == 0 && width_of(index) != Some(width) => Some((1, index)),
         _ => None,
     })?;
     let ty = scope.context.with_scalar(body.ty(index), Type::int(width));
@@ -147,14 +85,13 @@ pub(super) fn one_index_per_step(
     let body = &*editor.body;
     let ty = body.result_type(op);
     let gep =
-        scope.as_gep(body, body.result(op)).filter(|it| it.indices.len() > 1 && ty.is_pointer())?;
+        scope.as_gep(body, body.result(op)).filter(|it| it.indices.len() > 1)?;
     let mut strides: SmallVec<[Stride; 4]> = SmallVec::new();
     for step in scope.gep_steps(gep) {
         let constant = |offset| {
             Stride::in_bytes(
                 gep.base,
-                scope.context.int_of(scope.module.index_type(ty), offset),
-                gep.flags,
+                scope.context.int_of(Type::int(scope.index_width(ty)), offset), gep.flags,
             )
         };
         strides.push(
@@ -170,7 +107,9 @@ pub(super) fn one_index_per_step(
             },
         );
     }
-    let (last, earlier) = strides.split_last()?;
+    let has_lanes = |it: &Stride| scope.context.is_vector(body.ty(it.index));
+    let keeps_type = body.ty(gep.base) == ty || strides.iter().any(has_lanes);
+    let (last, earlier) = strides.split_last().filter(|_| keeps_type)?;
     let base = earlier
         .iter()
         .fold(gep.base, |base, &stride| Stride { base, ..stride }.build(scope, editor));
@@ -204,7 +143,11 @@ pub(super) fn merge_constant_offsets(
     }
     // Steps that all go forward pass no new extreme when they change places.
     let may_keep_flags = between.is_empty() || flags.contains(Flags::NUW);
-    let flags = if may_keep_flags { flags.of_merged_steps() } else { Flags::empty() };
+    let flags = match may_keep_flags {
+        true if between.is_empty() && !first.sadd_overflow(added).1 => flags,
+        true => flags.of_merged_steps(),
+        false => Flags::empty(),
+    };
     let index = scope.context.int(first + added);
     let base = between
         .iter()
@@ -225,9 +168,22 @@ pub(super) fn merge_indices(
         let sub = body.defined_by(difference, Opcode::Sub)?;
         (body.operand(sub, 1) == taken).then(|| body.operand(sub, 0))
     };
-    let index = without(outer.index, inner.index).or_else(|| without(inner.index, outer.index))?;
+    let complements = |one, other| editor.facts().negated(one) == Some(other);
+    let index = match complements(inner.index, outer.index) || complements(outer.index, inner.index) {
+        true => scope.context.int_of(body.ty(outer.index), -1),
+        false => without(outer.index, inner.index).or_else(|| without(inner.index, outer.index))?,
+    };
     let flags = (inner.flags & outer.flags).of_merged_steps();
     Some(Stride { base: inner.base, index, flags, ..outer }.rewrite(editor))
+}
+
+/// `gep(i32, gep(i8, p, -4), x + 1) --> gep(i32, p, x)`
+pub(super) fn cancel_constant_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, outer) = (&*editor.body, Stride::at(scope, editor.body, op)?);
+    let [index, added] = body.leading_operands(body.defined_by(outer.index, Opcode::Add)?);
+    let (added, inner) = (scope.context.as_int(added)?, Stride::of(scope, body, outer.base)?);
+    let sum = inner.constant_bytes(scope)? + &(added * &Int::new(added.width(), outer.bytes));
+    sum.is_zero().then(|| Stride { base: inner.base, index, flags: Flags::empty(), ..outer }.rewrite(editor))
 }
 
 /// `gep(T, p, x /exact size) --> gep(i8, p, x)`, and `gep(T, p, x * C) --> gep(i8, p, x * C * size)`
@@ -237,7 +193,7 @@ pub(super) fn scale_into_index(
     op: Op,
 ) -> Option<Change> {
     let (body, stride) =
-        (&*editor.body, Stride::at(scope, editor.body, op).filter(|it| it.bytes > 1)?);
+        (&*editor.body, Stride::of_lanes(scope, editor.body, editor.body.result(op)).filter(|it| it.bytes > 1)?);
     let source = body.defining_op(stride.index)?;
     if let Some(bytes) = scope.exact_dividend(body, stride.index, stride.bytes) {
         return Some(Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor));
@@ -265,7 +221,7 @@ fn lesser_division(scope: Scope<'_>, body: &Body, op: Op, factor: u64) -> Option
         true => (factor.count_ones() == 1).then(|| amount.saturating_sub(factor.ilog2().into()))?,
         false => (amount % factor == 0).then_some(amount / factor)?,
     };
-    (rest > 0).then_some((body.opcode(op), rest))
+    (rest > 0 || rest < -1 && body.opcode(op) == Opcode::SDiv).then_some((body.opcode(op), rest))
 }
 
 /// `gep(<vscale x 4 x i32>, p, x, ...) --> gep(<vscale x 4 x i32>, gep(i8, p, x * vscale * 16), 0, ...)`
@@ -281,14 +237,19 @@ pub(super) fn scalable_step_in_bytes(
     let index =
         *gep.indices.first().filter(|&&it| body.ty(it) == ty && !scope.context.is_zero(it))?;
     let step = Stride::in_bytes(gep.base, index, gep.flags);
-    let vscale = builder(scope, editor).named_intrinsic(Opcode::Call, "llvm.vscale", &[], ty);
-    let least_size = scope.context.int_of(ty, layout.alloc_size() as i64);
-    let size = editor.binary(Opcode::Mul, Flags::NUW, editor.body.result(vscale), least_size);
+    let size = times_vscale(scope, editor, ty, layout.alloc_size());
     let index = editor.binary(Opcode::Mul, step.wrap_flags(), index, size);
     let base = Stride { index, ..step }.build(scope, editor);
     editor.body.set_operand(op, 0, base);
     editor.body.set_operand(op, 1, scope.context.zero(ty));
     Some(Change::Updated)
+}
+
+/// Builds a size, or a number of lanes, that is `least` times what run time says.
+pub(super) fn times_vscale(scope: Scope<'_>, editor: &mut Editor<'_, '_>, ty: Type, least: u64) -> Value {
+    let vscale = builder(scope, editor).named_intrinsic(Opcode::Call, "llvm.vscale", &[], ty);
+    let least = scope.context.int_of(ty, least as i64);
+    editor.binary(Opcode::Mul, Flags::NUW, editor.body.result(vscale), least)
 }
 
 /// `gep(T, p, x + y) --> gep(T, gep(T, p, x), y)`, also for `sext(x +nsw C)`
@@ -308,12 +269,10 @@ pub(super) fn step_per_summand(
     {
         return None;
     }
-    let goes_forward = stride.flags.contains(Flags::NUW)
-        && if is_extension {
-            summands.iter().all(|&it| editor.facts().is_non_negative(it))
-        } else {
-            wraps.contains(Flags::NUW)
-        };
+    let goes_forward = !is_extension && (stride.flags & wraps).contains(Flags::NUW)
+        || !stride.flags.is_empty()
+            && wraps.contains(Flags::NSW)
+            && summands.iter().all(|&it| editor.facts().is_non_negative(it));
     let flags = if goes_forward { stride.flags } else { Flags::empty() };
     let ty = body.ty(stride.index);
     let [first, second] = summands.map(|it| builder(scope, editor).cast(Opcode::SExt, it, ty));

@@ -5,8 +5,11 @@ use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
 use super::builder;
+use super::choices::choose;
 use crate::Scope;
 use crate::edit::Builder;
+use crate::edit::cfg::jump_target;
+use crate::passes::instcombine::control::dominators;
 
 /// How many later insertions are searched for one that overwrites a part.
 const MOST_INSERTIONS: usize = 16;
@@ -25,6 +28,33 @@ pub(super) fn extract_from_holder(
     let ty = body.result_type(op);
     (holder != body.operand(op, 0) && !path.is_empty())
         .then(|| Change::Replace(builder(scope, editor).extract_value(holder, path, ty)))
+}
+
+/// `extractvalue(insertvalue(a, x, 1, 0), 1) --> insertvalue(extractvalue(a, 1), x, 0)`
+pub(super) fn insert_into_extracted(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, whole) = (&*editor.body, editor.body.operand(op, 0));
+    let insertion = body.defined_by(whole, Opcode::InsertValue).filter(|_| body.has_one_use(whole))?;
+    let (path, ty) = (scope.path_of(body, op), body.result_type(op));
+    let within = scope.path_of(body, insertion).strip_prefix(path).filter(|it| !it.is_empty())?;
+    let [before, inserted] = body.leading_operands(insertion);
+    let mut builder = builder(scope, editor);
+    let part = builder.extract_value(before, path, ty);
+    Some(Change::Replace(builder.insert_value(part, within, inserted)))
+}
+
+/// `extractvalue(select(c, {x, y}, b), 0) --> select(c, x, extractvalue(b, 0))`
+pub(super) fn extract_from_each_arm(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, whole) = (&*editor.body, editor.body.operand(op, 0));
+    let select = body.defined_by(whole, Opcode::Select)?;
+    let ([_, arms @ ..], path) = (body.leading_operands::<3>(select), scope.path_of(body, op));
+    let known = arms.map(|arm| Some(scope.holder_of(body, arm, path).filter(|it| it.1.is_empty())?.0));
+    let needed = if body.has_one_use(whole) { 1 } else { 2 };
+    (known.iter().flatten().count() >= needed).then_some(())?;
+    let ty = body.result_type(op);
+    let [yes, no] = [0, 1].map(|side| {
+        known[side].unwrap_or_else(|| builder(scope, editor).extract_value(arms[side], path, ty))
+    });
+    Some(Change::Replace(choose(scope, editor, select, [yes, no])))
 }
 
 /// `extractvalue(load p, n) --> load(gep(p, n))`
@@ -68,7 +98,8 @@ pub(super) fn skip_overwritten_part(
     later.any(overwrites).then(|| Change::Replace(body.operand(op, 0)))
 }
 
-/// `{phi(a.0, b.0), phi(a.1, b.1)} --> phi(a, b)`
+/// `{phi(a.0, b.0), phi(a.1, b.1)} --> phi(a, b)`. An aggregate is put together on the edges
+/// that bring none, if that makes the phis of the parts needless.
 pub(super) fn join_whole_aggregates(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
@@ -86,10 +117,24 @@ pub(super) fn join_whole_aggregates(
         .iter()
         .map(phi_of)
         .collect::<Option<_>>()?;
-    let inputs = sources
-        .iter()
-        .map(|&source| scope.common_source(body, ty, &inputs_from(body, &phis, source)?));
-    let inputs: Vec<Value> = inputs.collect::<Option<_>>()?;
+    let parts: Vec<_> = sources.iter().map(|&it| inputs_from(body, &phis, it)).collect::<Option<_>>()?;
+    let found: Vec<_> = parts.iter().map(|it| scope.common_source(body, ty, it)).collect();
+    let can_assemble = |place: usize| {
+        phis.iter().all(|&it| body.has_one_use(body.result(it)))
+            && body.block_of(op) == block
+            && jump_target(body, sources[place]).is_some()
+            && !dominators(editor).dominates(block, sources[place])
+            && !parts[place].iter().all(|it| it.is_constant())
+    };
+    found.iter().flatten().next()?;
+    (0..sources.len()).all(|place| found[place].is_some() || can_assemble(place)).then_some(())?;
+    let mut assemble = |place: usize| {
+        let end = editor.body.terminator(sources[place]);
+        let mut builder = Builder::before(scope, editor.body, end);
+        let add = |whole, (index, &part)| builder.insert_value(whole, &[index], part);
+        (0..).zip(&parts[place]).fold(scope.context.poison(ty), add)
+    };
+    let inputs: Vec<Value> = (0..sources.len()).map(|it| found[it].unwrap_or_else(|| assemble(it))).collect();
     let phi = NewOp::new(Opcode::Phi, &inputs).blocks(&sources);
     Some(Change::Replace(editor.build_at(Position::Start(block), phi, ty)))
 }

@@ -4,120 +4,13 @@ use foldwright_ir::{Body, CallSite, Detail, NewOp, Op, Opcode, Type, Use, Value}
 use foldwright_num::IntPredicate;
 use foldwright_rewrite::{Change, Editor};
 
-use super::arguments::MOST_ARGUMENTS;
 use super::builder;
 use super::loads::MOST_SCANNED;
+use super::object_uses::{Role, uses_of};
 use crate::Scope;
-use crate::analysis::{Family, Filling};
-use crate::module::{AttributeKind, MemoryEffects};
-
-/// What one use does with the address of an object.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Derives,
-    /// A marker of its lifetime or of its being invariant, or the call that frees it.
-    Bounds,
-    /// Has no effect but to write the object.
-    Writes,
-    Reads,
-    /// Passes it to a call that may only read through it.
-    Lends,
-    /// Passes it to a call that may do anything with the memory, but keeps no copy of the address.
-    Entrusts,
-    /// Compares it for equality.
-    Tests,
-}
-
-fn role_of(scope: Scope<'_>, body: &Body, place: Use, family: Option<Family<'_>>) -> Option<Role> {
-    let Use { user, index } = place;
-    let is_plain =
-        || !scope.is_volatile(body, user) && body.access(user).is_none_or(|it| it.is_unordered());
-    Some(match (body.opcode(user), index) {
-        (Opcode::Gep | Opcode::Bitcast | Opcode::AddrSpaceCast, _)
-            if body.result_type(user).is_pointer() =>
-        {
-            Role::Derives
-        }
-        (Opcode::LifetimeStart | Opcode::LifetimeEnd, _) => Role::Bounds,
-        (Opcode::Store, 1) | (Opcode::MemSet | Opcode::MemCpy | Opcode::MemMove, 0)
-            if is_plain() =>
-        {
-            Role::Writes
-        }
-        (Opcode::Load, _) | (Opcode::MemCpy | Opcode::MemMove, 1) if is_plain() => Role::Reads,
-        (Opcode::ICmp, _) if body.int_predicate(user)?.is_equality() => {
-            let is_null = body.operands(user).iter().any(|&it| scope.context.is_zero(it));
-            let space = body.ty(body.operand(user, 0)).address_space()?;
-            (!is_null || !scope.is_null_valid(space)).then_some(Role::Tests)?
-        }
-        (Opcode::Call | Opcode::Invoke, _) => role_in_call(scope, body, place, family)?,
-        _ => return None,
-    })
-}
-
-fn role_in_call(
-    scope: Scope<'_>,
-    body: &Body,
-    Use { user, index }: Use,
-    family: Option<Family<'_>>,
-) -> Option<Role> {
-    let calls = |name| scope.module.calls_intrinsic(body, user, name);
-    let frees =
-        |family| scope.deallocation(body, user) == Some((family, body.operand(user, index)));
-    if body.opcode(user) == Opcode::Call {
-        if family.is_some_and(frees) || calls("llvm.invariant.start") || calls("llvm.invariant.end")
-        {
-            return Some(Role::Bounds);
-        } else if only_writes_argument(scope, body, user, index) {
-            return Some(Role::Writes);
-        }
-    }
-    let role =
-        if scope.may_write_argument(body, user, index) { Role::Entrusts } else { Role::Lends };
-    scope.is_borrowed_argument(body, user, index).then_some(role)
-}
-
-/// Whether all that a call does is to write through its argument `index`.
-fn only_writes_argument(scope: Scope<'_>, body: &Body, call: Op, index: usize) -> bool {
-    let arguments = scope.module.arguments(body, call);
-    let is_written = |other: usize| {
-        scope.context.scalar(body.ty(arguments[other])).is_pointer()
-            && scope.may_write_argument(body, call, other)
-    };
-    body.is_unused(call)
-        && MemoryEffects::ARGUMENT.contains(scope.memory_effects(body, call) & MemoryEffects::WRITE)
-        && scope.falls_through(body, call)
-        && !scope.module.callee(body, call).is_some_and(|callee| callee.is_intrinsic())
-        && (index + 1..=MOST_ARGUMENTS).contains(&arguments.len())
-        && is_written(index)
-        && (0..arguments.len())
-            .all(|other| arguments[other] == arguments[index] || !is_written(other))
-}
-
-/// Every use of an object's address, each after the one that derives its operand, if `accept`
-/// takes them all.
-fn uses_of(
-    scope: Scope<'_>,
-    body: &Body,
-    object: Value,
-    family: Option<Family<'_>>,
-    mut accept: impl FnMut(Op, Role) -> bool,
-) -> Option<Vec<(Op, Role)>> {
-    let mut found: Vec<(Op, Role)> = Vec::new();
-    let (mut pointer, mut searched) = (object, 0);
-    loop {
-        for each in body.uses(pointer) {
-            let role =
-                role_of(scope, body, each, family).filter(|&role| accept(each.user, role))?;
-            found.push((each.user, role));
-        }
-        let Some(next) = found[searched..].iter().position(|it| it.1 == Role::Derives) else {
-            return Some(found);
-        };
-        pointer = body.result(found[searched + next].0);
-        searched += next + 1;
-    }
-}
+use crate::analysis::Filling;
+use crate::edit::Builder;
+use crate::module::AttributeKind;
 
 /// The comparisons among `uses` of which only one side is in the object.
 fn tests_with_others(uses: &[(Op, Role)]) -> Vec<Op> {
@@ -143,7 +36,10 @@ pub(super) fn compare_private_slot(
 ) -> Option<Change> {
     let uses = uses_of(scope, editor.body, editor.body.result(alloca), None, |user, role| {
         // A call that could keep the address is harmless only if nothing reads what it writes.
-        role != Role::Writes || editor.body.opcode(user) != Opcode::Call
+        match role {
+    Role::Merges | Role::Mentions => false,
+    _ => role != Role::Writes || editor.body.opcode(user) != Opcode::Call,
+}
     })?;
     tests_with_others(&uses).into_iter().for_each(|test| settle_as_unequal(editor.body, test));
     Some(Change::Updated)
@@ -163,9 +59,10 @@ pub(super) fn erase_unread_object(
     let (object, mut accesses) = (body.result(op), None);
     let uses = uses_of(scope, body, object, family, |user, role| match role {
         Role::Reads if filling == Filling::Unknown => false,
-        Role::Reads if filling == Filling::Zeros && body.opcode(user) != Opcode::Load => false,
+// A fill may become a call, which `memcpy.inline` forbids.
+Role::Reads if filling == Filling::Zeros && scope.module.calls_intrinsic(body, user, "llvm.memcpy.inline") => false,
         Role::Reads | Role::Writes => *accesses.get_or_insert(role) == role,
-        _ => role != Role::Lends && role != Role::Entrusts,
+        _ => !matches!(role, Role::Lends | Role::Entrusts | Role::Merges),
     })?;
     let tests = tests_with_others(&uses);
     let may_be_refused = || {
@@ -178,10 +75,13 @@ pub(super) fn erase_unread_object(
         return None;
     }
     tests.into_iter().for_each(|test| settle_as_unequal(body, test));
+    forget_assumptions(scope, body, object, &uses);
     let declarations = scope.take_declarations(body, object);
     for &(user, role) in uses.iter().rev() {
-        if !body.is_placed(user) {
+        if !body.is_placed(user) || role == Role::Mentions {
             continue;
+        } else if role == Role::Reads && filling == Filling::Zeros && body.opcode(user) != Opcode::Load {
+            fill_with_zeros(scope, body, user);
         } else if let Some(result) = body.first_result(user).filter(|_| role != Role::Derives) {
             let value = match (role, filling) {
                 (Role::Reads, Filling::Zeros) => scope.context.zero(body.ty(result)),
@@ -200,6 +100,23 @@ pub(super) fn erase_unread_object(
         invoke_nothing(scope, editor, op);
     }
     Some(editor.erase(op))
+}
+
+/// Takes from assumptions all that they say of an object.
+fn forget_assumptions(scope: Scope<'_>, body: &mut Body, object: Value, uses: &[(Op, Role)]) {
+    let derived = uses.iter().filter(|it| it.1 == Role::Derives).map(|it| body.result(it.0));
+    let all = derived.chain([object]).flat_map(|address| body.uses(address));
+    let places: Vec<Use> = all.filter(|it| body.opcode(it.user) == Opcode::Assume).collect();
+    places.into_iter().for_each(|place| scope.ignore_bundle_operand(body, place));
+}
+
+/// Builds the fill that does the work of a copy of zeros.
+fn fill_with_zeros(scope: Scope<'_>, body: &mut Body, copy: Op) {
+    let [target, _, length] = body.leading_operands(copy);
+    let arguments = [target, scope.context.zero(Type::I8), length, Value::FALSE];
+    let fill = Builder::before(scope, body, copy).intrinsic(Opcode::MemSet, &arguments, Type::VOID);
+    let alignment = scope.argument_alignment(body, Use { user: copy, index: 0 });
+    scope.set_argument_alignment(body, Use { user: fill, index: 0 }, alignment);
 }
 
 /// Builds an `invoke` that only keeps the edges of `old`.
@@ -239,57 +156,6 @@ pub(super) fn count_in_slot_type(
     };
     editor.body.set_operand(op, 0, count);
     Some(Change::Updated)
-}
-
-/// Whether `pointer` points into a constant, whose contents need not be known.
-pub(super) fn is_constant_memory(scope: Scope<'_>, body: &Body, pointer: Value) -> bool {
-    let global = scope.module.global_at(scope.underlying_object(body, pointer));
-    global.and_then(|it| it.as_variable()).is_some_and(|it| it.is_constant)
-}
-
-/// Whether the memory at `pointer` stays as it is while the function runs.
-pub(super) fn is_read_only(scope: Scope<'_>, body: &Body, pointer: Value) -> bool {
-    is_constant_memory(scope, body, pointer)
-        || scope
-            .parameter_attributes(body, scope.underlying_object(body, pointer))
-            .is_some_and(|it| it.has(AttributeKind::NoAlias) && it.has(AttributeKind::ReadOnly))
-}
-
-/// `p = alloca; memcpy(p, @c); use(p) --> use(@c)`, if nothing else writes the slot
-pub(super) fn use_copied_constant(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let body = &mut *editor.body;
-    let (slot, mut copy) = (body.result(op), None);
-    let uses = uses_of(scope, body, slot, None, |user, role| match role {
-        Role::Writes => {
-            matches!(body.opcode(user), Opcode::MemCpy | Opcode::MemMove)
-                && copy.replace(user).is_none()
-        }
-        Role::Bounds => body.opcode(user) != Opcode::Call,
-        _ => role != Role::Entrusts && role != Role::Tests,
-    })?;
-    let [target, source] = body.leading_operands(copy?);
-    let is_stand_in = target == slot
-        && body.defining_op(source).is_none()
-        && body.ty(source) == body.ty(slot)
-        && !matches!(body.detail(op), Detail::Alloca { inalloca: true, .. })
-        && is_read_only(scope, body, source)
-        && scope.is_dereferenceable(
-            body,
-            source,
-            scope.alloca_size(body, op)?,
-            scope.stated_alignment(body, slot),
-        );
-    is_stand_in.then(|| {
-        uses.iter()
-            .filter(|it| matches!(it.1, Role::Bounds | Role::Writes))
-            .for_each(|it| body.erase(it.0));
-        body.replace(op, source);
-        Change::Updated
-    })
 }
 
 /// `lifetime.start(p); lifetime.end(p) -->`

@@ -13,7 +13,7 @@ use crate::module::{Attribute, AttributeKind, Slot};
 pub(super) const MOST_ARGUMENTS: usize = 64;
 
 /// Intrinsics that LLVM leaves as they are written, as they may be meant for any address.
-const UNANNOTATED: [&str; 2] = ["llvm.objectsize", "llvm.masked.store"];
+const UNANNOTATED: [&str; 3] = ["llvm.objectsize", "llvm.masked.store", "llvm.va_end"];
 
 /// `call f(p) --> call f(nonnull p)`
 pub(super) fn annotate_arguments(
@@ -53,7 +53,8 @@ pub(super) fn raise_result_alignment(
     call: Op,
     known: Alignment,
 ) {
-    if scope.stated_alignment(body, body.result(call)) < known {
+    let stated = scope.module.call_attribute(body, call, Slot::Result, AttributeKind::Align);
+    if !matches!(stated, Some(&Attribute::Number(_, bytes)) if bytes >= known.bytes()) && known > Alignment::ONE {
         add_result_attribute(
             scope,
             body,

@@ -4,7 +4,7 @@ use foldwright_ir::{Access, Body, Op, Opcode, Ordering, Type, Use, Value};
 use foldwright_num::IntPredicate;
 use foldwright_rewrite::{Change, Editor};
 
-use super::allocations::{is_constant_memory, is_read_only};
+use super::constant_copies::{is_constant_memory, is_read_only};
 use super::arguments::{least_length, note_accessed};
 use super::builder;
 use crate::Scope;

@@ -6,7 +6,7 @@ use foldwright_rewrite::{Change, Editor, Work};
 use rustc_hash::FxHashSet;
 
 use super::arguments::raise_result_alignment;
-use super::{masked, masks};
+use super::{masked, masks, signatures, statepoints};
 use crate::Scope;
 use crate::module::AttachmentKind;
 
@@ -22,15 +22,20 @@ pub(super) fn memory_intrinsic(
 ) -> Option<Change> {
     let callee = scope.module.callee(editor.body, call).filter(|callee| callee.is_intrinsic())?;
     let fold = match crate::intrinsics::lookup(&callee.name)?.short_name() {
+        "experimental.gc.statepoint" => statepoints::prune_live_values,
+        _ if editor.body.opcode(call) == Opcode::Invoke => return None,
         "launder.invariant.group" | "strip.invariant.group" => merge_group_barriers,
         "masked.gather" => masked::gather,
         "masked.load" => masked::load,
         "masked.scatter" => masked::scatter,
         "masked.store" => masked::store,
         "objectsize" => known_object_size,
+        "ptrauth.auth" | "ptrauth.resign" => signatures::skip_signing,
         "ptrmask" => masks::combine,
         "stackrestore" => erase_needless_restore,
         "threadlocal.address" => align_thread_local,
+        "va_end" => erase_unused_argument_list,
+        "experimental.gc.relocate" => statepoints::relocate,
         _ => return None,
     };
     fold(scope, editor, call)
@@ -43,6 +48,18 @@ pub(super) fn behind_group_barrier(scope: Scope<'_>, body: &Body, value: Value) 
         .iter()
         .any(|name| scope.module.calls_intrinsic(body, call, name))
         .then(|| body.operand(call, 0))
+}
+
+/// `va_start(p); va_end(p) -->`, and the same after `va_copy(p, q)`
+fn erase_unused_argument_list(scope: Scope<'_>, editor: &mut Editor<'_, '_>, end: Op) -> Option<Change> {
+    let body = &*editor.body;
+    let start = body.previous_op(end).filter(|&it| {
+        ["llvm.va_start", "llvm.va_copy"].iter().any(|name| scope.module.calls_intrinsic(body, it, name))
+    })?;
+    (body.operand(start, 0) == body.operand(end, 0)).then(|| {
+        editor.erase(start);
+        editor.erase(end)
+    })
 }
 
 /// `strip(launder(p)) --> strip(p)` and `launder(null) --> null`

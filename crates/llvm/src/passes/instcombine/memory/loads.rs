@@ -1,9 +1,11 @@
 //! Loads.
 
-use foldwright_ir::{Body, Detail, Op, Opcode, Ordering, Type, Value};
+use foldwright_ir::{Access, Body, Detail, Flags, Op, Opcode, Ordering, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 
+use super::addresses::times_vscale;
 use super::builder;
+use super::strides::Stride;
 use crate::Scope;
 use crate::edit::{convert, is_convertible};
 use crate::module::{AttachmentKind, AttributeKind};
@@ -12,6 +14,8 @@ use crate::module::{AttachmentKind, AttributeKind};
 pub(super) const MOST_SCANNED: usize = 12;
 /// The most bytes that a load takes from a fill.
 const WIDEST_FILL: u64 = 64;
+/// An aggregate of more scalable vectors is not taken apart.
+const MOST_VECTORS: u64 = 16;
 
 /// What an earlier instruction leaves at an address.
 #[derive(Clone, Copy)]
@@ -161,6 +165,51 @@ pub(super) fn unpack_aggregate(
     let filled: Option<u64> = leaves.iter().map(|leaf| scope.module.alloc_size(leaf.ty)).sum();
     (filled == scope.module.alloc_size(ty)).then(|| {
         scope.split_access(editor.body, op, &leaves);
+        Change::Updated
+    })
+}
+
+/// A load or a store of an aggregate of scalable vectors becomes one of each vector.
+pub(super) fn unpack_scalable(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (pointer, ty) = scope.accessed(editor.body, op).filter(|it| scope.context.is_aggregate(it.1))?;
+    let access = editor.body.access(op).filter(|it| it.is_plain())?;
+    let count = scope.context.element_count(ty).filter(|it| (1..=MOST_VECTORS).contains(it))?;
+    let part = scope.context.element_type(ty, 0).filter(|&it| scope.context.is_vector(it))?;
+    let layout = scope.module.layout_of(part).filter(|it| it.scalable && it.store_size() == it.alloc_size())?;
+    (1..count).all(|index| scope.context.element_type(ty, index) == Some(part)).then_some(())?;
+    let is_load = editor.body.opcode(op) == Opcode::Load;
+    let mut whole = if is_load { scope.context.poison(ty) } else { editor.body.operand(op, 0) };
+    for index in 0..count as u32 {
+        let (least, mut address) = (u64::from(index) * layout.alloc_size(), pointer);
+        if index > 0 {
+            let offset = times_vscale(scope, editor, scope.module.index_type(editor.body.ty(pointer)), least);
+            address = Stride::in_bytes(pointer, offset, Flags::WITHIN_OBJECT).build(scope, editor);
+        }
+        let access = Access::plain(access.alignment.at_offset(least));
+        let mut builder = builder(scope, editor);
+        if is_load {
+            let load = builder.load(part, address, access);
+            whole = builder.insert_value(whole, &[index], builder.body.result(load));
+        } else {
+            let value = builder.extract_value(whole, &[index], part);
+            builder.store(value, address, access);
+        }
+    }
+    Some(if is_load { Change::Replace(whole) } else { editor.erase(op) })
+}
+
+/// `load(gep inbounds(T, @g, x)) --> load @g`, where `@g` has room for only one `T`
+pub(super) fn access_only_element(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, (pointer, ty)) = (&*editor.body, scope.accessed(editor.body, op)?);
+    let step = Stride::of(scope, body, pointer).filter(|it| !it.index.is_constant())?;
+    let is_small = |object| scope.object_size(body, object).is_some_and(|size| size <= step.bytes);
+    let has_one_element = match editor.facts().operands_of(step.base, Opcode::Select) {
+        Some([_, yes, no]) => is_small(yes) && is_small(no),
+        None => is_small(step.base),
+    };
+    let touches_memory = || scope.module.store_size(ty).is_some_and(|bytes| bytes > 0);
+    (has_one_element && step.flags.contains(Flags::INBOUNDS) && touches_memory()).then(|| {
+        editor.body.set_operand(op, editor.body.operands(op).len() - 1, step.base);
         Change::Updated
     })
 }

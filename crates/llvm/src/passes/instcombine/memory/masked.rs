@@ -1,6 +1,6 @@
 //! Masked loads, stores, gathers and scatters.
 
-use foldwright_ir::{Access, Body, Detail, NewOp, Op, Opcode, Type, Use, Value};
+use foldwright_ir::{Access, Body, NewOp, Op, Opcode, Type, Use, Value};
 use foldwright_rewrite::{Change, Editor};
 
 use super::builder;
@@ -94,20 +94,14 @@ pub(super) fn gather(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) ->
         return Some(Change::Replace(otherwise));
     }
     let poison = scope.context.poison(ty);
-    let Some((pointer, lanes)) =
-        broadcast_scalar(scope, editor.body, pointers).zip(scope.context.fixed_lanes(ty))
-    else {
+    let Some(pointer) = broadcast_scalar(scope, editor.body, pointers) else {
         editor.body.set_operand(call, 1, scope.context.int_of(editor.body.ty(mask), -1));
         editor.body.set_operand(call, 2, poison);
         return Some(Change::Updated);
     };
     let load = load_for(scope, editor, scope.context.scalar(ty), pointer);
-    let operands = [poison, editor.body.result(load), scope.context.zero(Type::I64)];
-    let first = editor.build(NewOp::new(Opcode::InsertElement, &operands), ty);
-    let mask = Detail::Mask(scope.context.index_list(&vec![0; lanes as usize]));
-    Some(Change::Replace(
-        editor.build(NewOp::new(Opcode::ShuffleVector, &[first, poison]).detail(mask), ty),
-    ))
+    let scalar = editor.body.result(load);
+    Some(Change::Replace(builder(scope, editor).spread(scalar, ty)))
 }
 
 /// `masked.scatter(x, splat(p), true) --> store(last lane of x), p`

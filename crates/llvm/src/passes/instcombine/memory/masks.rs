@@ -4,7 +4,7 @@ use foldwright_ir::{Alignment, Body, Flags, Op, Opcode, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor, Facts};
 
-use super::addresses::Stride;
+use super::strides::Stride;
 use super::arguments::raise_result_alignment;
 use crate::Scope;
 use crate::module::{AttributeKind, Slot};
@@ -47,7 +47,10 @@ pub(super) fn combine(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -
     } else if let Some(step) = without_masked_offset(scope, editor.body, pointer, &known.zero) {
         let nearer = step.build(scope, editor);
         replace_pointer(scope, editor.body, call, nearer);
-    } else if editor.body.ty(pointer).is_pointer() {
+    } else if let Some(needed) = scope.splat_int(mask).filter(|it| it.intersects(&clear)) {
+        let narrower = editor.int(editor.body.ty(mask), needed & &!&clear);
+        editor.body.set_operand(call, 1, narrower);
+    } else {
         let alignment = Alignment::from_log2((clear | known.zero).trailing_ones());
         raise_result_alignment(scope, editor.body, call, alignment);
     }
@@ -73,9 +76,9 @@ fn without_masked_offset(
     let offset = step.constant_bytes(scope)?;
     let lost =
         cleared & &Int::low_bits(offset.width(), scope.known_alignment(body, step.base).log2());
-    offset
-        .intersects(&lost)
-        .then(|| Stride::in_bytes(step.base, scope.context.int(offset & &!&lost), Flags::empty()))
+    // A shorter step forward ends between the two ends of the old one.
+    let flags = if offset.is_negative() { Flags::empty() } else { step.flags };
+    offset.intersects(&lost).then(|| Stride::in_bytes(step.base, scope.context.int(offset & &!&lost), flags))
 }
 
 /// `ptrtoint(ptrmask(p, m)) --> ptrtoint(p) & m`

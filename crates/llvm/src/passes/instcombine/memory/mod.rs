@@ -6,15 +6,24 @@ mod allocations;
 mod arguments;
 mod atomics;
 mod bulk;
+mod callees;
 mod choices;
+mod constant_copies;
+mod deallocations;
+mod inductions;
 mod intrinsics;
 mod library;
 mod loads;
 mod masked;
 mod masks;
 mod non_null;
+mod object_uses;
+mod pointer_casts;
 mod pointers;
+mod signatures;
+mod statepoints;
 mod stores;
+mod strides;
 mod tables;
 
 use foldwright_ir::Opcode;
@@ -35,55 +44,71 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(addresses::one_index_per_step, Gep),
     fold!(addresses::merge_constant_offsets, Gep),
     fold!(addresses::merge_indices, Gep),
+    fold!(addresses::cancel_constant_offsets, Gep),
     fold!(addresses::scale_into_index, Gep),
     fold!(addresses::step_per_summand, Gep),
     fold!(addresses::infer_address_flags, Gep),
     fold!(choices::step_from_each_constant, Gep),
+    fold!(inductions::step_after_phi, Gep),
     fold!(choices::step_after_select, Select),
     fold!(masked::select_as_masked_lanes, Select),
     fold!(non_null::choose_non_null, Load | Store | Call | Invoke | Ret),
     fold!(non_null::null_test_after_use, ICmp),
-    fold!(pointers::use_same_address, ICmp | PtrToInt),
+    fold!(pointer_casts::use_same_address, ICmp | PtrToInt),
     fold!(tables::test_table_index, ICmp | FCmp),
+    fold!(inductions::never_comes_back, ICmp),
     fold!(pointers::compare_offsets, ICmp),
     fold!(pointers::compare_bases, ICmp),
-    fold!(pointers::compare_before_pointer_cast, ICmp),
+    fold!(inductions::count_in_offsets, ICmp),
+    fold!(pointer_casts::compare_before_pointer_cast, ICmp),
     fold!(pointers::subtract_offsets, Sub),
-    fold!(pointers::cast_at_pointer_width, PtrToInt | IntToPtr),
-    fold!(pointers::address_of_numeric_base, PtrToInt),
+    fold!(pointers::subtract_widened_addresses, Sub),
+    fold!(pointer_casts::cast_at_pointer_width, PtrToInt | IntToPtr),
+    fold!(pointer_casts::address_of_numeric_base, PtrToInt),
+    fold!(pointer_casts::address_less_its_base, PtrToInt),
+    fold!(pointer_casts::insert_address, PtrToInt),
     fold!(masks::address_of_masked, PtrToInt),
-    fold!(pointers::merge_space_casts, AddrSpaceCast),
+    fold!(pointer_casts::merge_space_casts, AddrSpaceCast),
     fold!(atomics::canonical_update, AtomicRmw),
     fold!(atomics::erase_covered_fence, Fence),
     fold!(atomics::erase_load_of_constant, Load),
     fold!(loads::load_known_contents, Load),
     fold!(loads::load_from_nowhere, Load),
     fold!(loads::load_as_cast_type, Load),
+    fold!(stores::store_whole_vector, Store),
     fold!(loads::unpack_aggregate, Load | Store),
+    fold!(loads::unpack_scalable, Load | Store),
+    fold!(loads::access_only_element, Load | Store),
     fold!(loads::load_each_choice, Load),
     fold!(stores::erase_needless_store, Store),
     fold!(stores::erase_overwritten_store, Store),
     fold!(stores::store_before_cast, Store),
     fold!(stores::merge_stores_at_join, Store),
     fold!(aggregates::extract_from_holder, ExtractValue),
+    fold!(aggregates::insert_into_extracted, ExtractValue),
+    fold!(aggregates::extract_from_each_arm, ExtractValue),
     fold!(aggregates::load_only_part, ExtractValue),
     fold!(aggregates::skip_overwritten_part, InsertValue),
     fold!(aggregates::join_whole_aggregates, InsertValue),
     fold!(allocations::erase_unread_object, Alloca | Call | Invoke),
     fold!(allocations::compare_private_slot, Alloca),
     fold!(allocations::count_in_slot_type, Alloca),
-    fold!(allocations::use_copied_constant, Alloca),
+    fold!(constant_copies::use_copied_constant, Alloca),
     fold!(bulk::erase_needless_bulk, MemCpy | MemMove | MemSet | Call),
-    fold!(bulk::bulk_at_null, MemCpy | MemMove | MemSet),
+    fold!(bulk::bulk_at_null, MemCpy | MemMove | MemSet | Call),
     fold!(bulk::raise_bulk_alignment, MemCpy | MemMove | MemSet | Call),
     fold!(bulk::bulk_as_one_access, MemCpy | MemMove | MemSet | Call),
     fold!(bulk::move_from_constant, MemMove | Call),
     fold!(bulk::annotate_bulk, MemCpy | MemMove | MemSet),
     fold!(allocations::erase_empty_lifetime, LifetimeEnd),
+    fold!(callees::call_as_defined, Call | Invoke),
+    fold!(callees::drop_type_check, Call | Invoke),
+    fold!(deallocations::free_without_resizing, Call),
+    fold!(deallocations::free_without_test, Call),
     fold!(library::library_call, Call),
     fold!(arguments::annotate_allocation, Call | Invoke),
     fold!(arguments::use_returned_argument, Call | Invoke),
-    fold!(intrinsics::memory_intrinsic, Call),
+    fold!(intrinsics::memory_intrinsic, Call | Invoke),
     fold!(
         arguments::annotate_arguments,
         MemCpy | MemMove | MemSet | LifetimeStart | LifetimeEnd | Call | Invoke

@@ -5,6 +5,7 @@ use foldwright_num::IntPredicate;
 use foldwright_rewrite::{Change, Editor, Facts};
 
 use super::arguments::MOST_ARGUMENTS;
+use super::intrinsics::behind_group_barrier;
 use super::loads::points_nowhere;
 use crate::Scope;
 use crate::module::{Attribute, AttributeKind, Slot};
@@ -27,8 +28,9 @@ pub(super) fn is_non_null_here(scope: Scope<'_>, facts: &Facts<'_>, pointer: Val
                 .any(|it| is_passed(it.user) && is_undefined_on_null(scope, body, it))
     };
     let base_within_object = |&pointer: &Value| {
-        let gep = scope.as_gep(body, pointer).filter(|gep| gep.flags.contains(Flags::INBOUNDS))?;
-        (!scope.is_null_valid(body.ty(pointer).address_space()?)).then_some(gep.base)
+        let gep = scope.as_gep(body, pointer).filter(|gep| gep.flags.contains(Flags::INBOUNDS));
+        let base = gep.map(|it| it.base).or_else(|| behind_group_barrier(scope, body, pointer))?;
+        (!scope.is_null_valid(body.ty(pointer).address_space()?)).then_some(base)
     };
     let mut bases = std::iter::successors(Some(pointer), base_within_object).take(MOST_STEPS);
     bases.any(|pointer| facts.is_non_zero(pointer) || was_used(pointer))

@@ -1,12 +1,11 @@
-//! Comparisons and differences of pointers, and casts between pointers and integers.
+//! Comparisons and differences of pointers.
 
-use foldwright_ir::{Body, Flags, NewOp, Op, Opcode, Predicate, Value};
+use foldwright_ir::{Body, Flags, NewOp, Op, Opcode, Predicate, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
-use super::addresses::Stride;
+use super::strides::Stride;
 use super::builder;
-use super::intrinsics::behind_group_barrier;
 use crate::Scope;
 
 /// How many steps from a common base each of two pointers may be.
@@ -17,8 +16,8 @@ const MOST_REPEATED: usize = 2;
 /// The steps from a base to a pointer, last first, each with the address that it gives.
 type Path = SmallVec<[(Value, Stride); 2]>;
 
-fn path_to(scope: Scope<'_>, body: &Body, pointer: Value) -> Path {
-    let step_to = |pointer| Some((pointer, Stride::of(scope, body, pointer)?));
+pub(super) fn path_to(scope: Scope<'_>, body: &Body, pointer: Value) -> Path {
+    let step_to = |pointer| Some((pointer, Stride::of_lanes(scope, body, pointer)?));
     std::iter::successors(step_to(pointer), |(_, step)| step_to(step.base))
         .take(MOST_STEPS)
         .collect()
@@ -78,6 +77,7 @@ fn offset_of(scope: Scope<'_>, editor: &mut Editor<'_, '_>, path: &Path, model: 
     let mut sum = None;
     for &(address, step) in path.iter().rev() {
         let offset = shared_offset(scope, editor, address, step);
+        let offset = builder(scope, editor).spread(offset, ty);
         let wraps = Stride { flags, ..step }.wrap_flags();
         let add = |sum| {
             builder(scope, editor).value(NewOp::new(Opcode::Add, &[sum, offset]).flags(wraps), ty)
@@ -85,6 +85,11 @@ fn offset_of(scope: Scope<'_>, editor: &mut Editor<'_, '_>, path: &Path, model: 
         sum = Some(sum.map_or(offset, add));
     }
     sum.unwrap_or_else(|| scope.context.zero(ty))
+}
+
+/// Whether two steps scale indices of type `ty` by one size.
+fn are_alike(body: &Body, steps: [Stride; 2], ty: Type) -> bool {
+    steps.iter().all(|it| it.bytes == steps[0].bytes && it.bytes > 0 && body.ty(it.index) == ty)
 }
 
 /// `icmp ult (gep inbounds(p, x), gep inbounds(p, y)) --> icmp slt (x, y)`
@@ -95,7 +100,9 @@ pub(super) fn compare_offsets(
 ) -> Option<Change> {
     let (body, pointers) = (&*editor.body, editor.body.leading_operands(op));
     let predicate =
-        body.int_predicate(op).filter(|it| !it.is_signed() && body.ty(pointers[0]).is_pointer())?;
+        body.int_predicate(op).filter(|it| !it.is_signed())?;
+    let ty = Some(body.ty(pointers[0])).filter(|&it| scope.context.scalar(it).is_pointer())?;
+    let index_type = scope.module.index_type(ty);
     let paths = paths_from_common_base(scope, body, pointers)?;
     let flags = flags_of(&paths[0]) & flags_of(&paths[1]);
     let (predicate, same_sign) = match (flags.contains(Flags::NUW), flags.contains(Flags::NUSW)) {
@@ -108,7 +115,7 @@ pub(super) fn compare_offsets(
     let offsets = match (&*paths[0], &*paths[1]) {
         // Scaling that cannot wrap keeps the order of the indices.
         (&[(_, left)], &[(_, right)])
-            if left.bytes == right.bytes && left.bytes > 0 && !flags.is_empty() =>
+            if are_alike(body, [left, right], index_type) && !flags.is_empty() =>
         {
             [left.index, right.index]
         }
@@ -142,152 +149,68 @@ pub(super) fn compare_bases(
     Some(editor.rewrite_as(NewOp::new(Opcode::ICmp, &bases).predicate(Predicate::Int(predicate))))
 }
 
-/// `icmp (ptrtoint p, ptrtoint q) --> icmp (p, q)`, and the like for `inttoptr` and for a constant
-pub(super) fn compare_before_pointer_cast(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let (body, [left, right]) = (&*editor.body, editor.body.leading_operands(op));
-    let cast = body
-        .defining_op(left)
-        .filter(|&it| matches!(body.opcode(it), Opcode::PtrToInt | Opcode::IntToPtr))?;
-    let (opcode, source) = (body.opcode(cast), body.operand(cast, 0));
-    let ty = body.ty(source);
-    let (pointer, number, back) = match opcode {
-        Opcode::PtrToInt => (ty, body.ty(left), Opcode::IntToPtr),
-        _ => (body.ty(left), ty, Opcode::PtrToInt),
-    };
-    // A comparison of pointers looks only at the bits that an index reaches.
-    (scope.pointer_sized(pointer)? == number && scope.module.index_type(pointer) == number)
-        .then_some(())?;
-    let other = match scope.cast_source(body, right, opcode).filter(|&it| body.ty(it) == ty) {
-        Some(other) => other,
-        None if right.is_constant() => {
-            scope.canonical_constant(body, scope.module.constant_cast(back, right, ty))
-        }
-        None => return None,
-    };
-    let predicate = body.predicate(op)?;
-    Some(editor.rewrite_as(NewOp::new(Opcode::ICmp, &[source, other]).predicate(predicate)))
+/// The two pointers, or vectors of them, whose addresses a `sub` takes in at most the index width.
+fn subtracted(scope: Scope<'_>, body: &Body, sub: Op) -> Option<[Value; 2]> {
+    scope.subtracted_pointers(body, sub).or_else(|| {
+        let [left, right] = body.leading_operands(sub).map(|it| scope.cast_source(body, it, Opcode::PtrToInt));
+        let ty = body.ty(left?);
+        (body.ty(right?) == ty && scope.module.index_type(ty) == body.result_type(sub))
+            .then_some([left?, right?])
+    })
 }
 
 /// `ptrtoint(gep(p, x)) - ptrtoint(gep(p, y)) --> x - y`
-pub(super) fn subtract_offsets(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let pointers = scope.subtracted_pointers(editor.body, op)?;
-    let paths = paths_from_common_base(scope, editor.body, pointers)?;
-    let in_one_object = (flags_of(&paths[0]) & flags_of(&paths[1])).contains(Flags::INBOUNDS);
-    let flags = if in_one_object { Flags::NSW } else { Flags::empty() };
+pub(super) fn subtract_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, pointers) = (&*editor.body, subtracted(scope, editor.body, op)?);
+    let paths = paths_from_common_base(scope, body, pointers)?;
+    let (shared, ty) = (flags_of(&paths[0]) & flags_of(&paths[1]), body.ty(pointers[0]));
+    let is_whole = scope.pointer_sized(ty) == Some(body.result_type(op));
+    let rises = is_whole && body.flags(op).contains(Flags::NUW);
+    let mut flags = Flags::empty();
+    flags.set(Flags::NSW, shared.contains(Flags::INBOUNDS));
+    flags.set(Flags::NUW, rises && shared.contains(Flags::NUW));
+    let (index_type, signed) = (scope.module.index_type(ty), flags & Flags::NSW);
     let distance = match (&*paths[0], &*paths[1]) {
-        (&[(_, left)], &[(_, right)]) if left.bytes == right.bytes && left.bytes > 0 => {
+        (&[(_, left)], &[(_, right)]) if are_alike(body, [left, right], index_type) => {
             let index = editor.binary(Opcode::Sub, flags, left.index, right.index);
-            let flags = if in_one_object { Flags::NUSW } else { Flags::empty() };
-            Stride { index, flags, ..left }.offset(scope, editor)
+            editor.binary(Opcode::Mul, flags, index, scope.context.int_of(index_type, left.bytes as i64))
+        }
+        (&[(address, step)], []) | ([], &[(address, step)])
+            if !signed.is_empty() && body.has_one_use(address) && body.ty(step.index) == index_type =>
+        {
+            let (bytes, is_forward) = (step.bytes as i64, paths[1].is_empty());
+            let factor = scope.context.int_of(index_type, if is_forward { bytes } else { bytes.wrapping_neg() });
+            flags.set(Flags::NUW, is_forward && (rises || shared.contains(Flags::NUW)));
+            editor.binary(Opcode::Mul, flags, step.index, factor)
         }
         (_, []) => offset_of(scope, editor, &paths[0], pointers[0]),
         _ => {
-            let [left, right] =
-                paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
+            let [left, right] = paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
             editor.binary(Opcode::Sub, flags, left, right)
         }
     };
     Some(Change::Replace(editor.resize(distance, editor.body.result_type(op), true)))
 }
 
-/// `ptrtoint p to i32 --> trunc(ptrtoint p to i64)`, and `inttoptr i32 x --> inttoptr(zext x)`
-pub(super) fn cast_at_pointer_width(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let source = editor.body.operand(op, 0);
-    let (from, to) = (editor.body.ty(source), editor.body.result_type(op));
-    if editor.body.opcode(op) == Opcode::PtrToInt {
-        let whole = editor.cast(
-            Opcode::PtrToInt,
-            source,
-            scope.pointer_sized(from).filter(|&it| it != to)?,
-        );
-        return Some(Change::Replace(editor.resize(whole, to, false)));
-    }
-    let whole = editor.resize(source, scope.pointer_sized(to).filter(|&it| it != from)?, false);
-    editor.body.set_operand(op, 0, whole);
-    Some(Change::Updated)
-}
-
-/// `ptrtoint(gep(inttoptr x, y)) --> x + y`, and `ptrtoint(gep(null, y)) --> y`
-pub(super) fn address_of_numeric_base(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let (body, address) = (&*editor.body, editor.body.operand(op, 0));
-    let ty = body.result_type(op);
-    let path = path_to(scope, body, address);
-    let base = path.last().filter(|_| path.iter().all(|it| body.has_one_use(it.0)))?.1.base;
-    (scope.pointer_sized(body.ty(address))? == ty
-        && scope.module.index_type(body.ty(address)) == ty)
-        .then_some(())?;
-    let start = match scope.cast_source(body, base, Opcode::IntToPtr) {
-        Some(start) => Some(start).filter(|&it| body.ty(it) == ty && body.use_count(base) <= 1)?,
-        None => scope.context.is_zero(base).then(|| scope.context.zero(ty))?,
+/// `zext(ptrtoint(gep nuw(p, x))) - zext(ptrtoint p) --> zext x`, and `sext x` for `nusw`
+pub(super) fn subtract_widened_addresses(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+    let (body, wide) = (&*editor.body, editor.body.result_type(op));
+    let pointer_behind = |value| {
+        let number = scope.cast_source(body, value, Opcode::ZExt).unwrap_or(value);
+        let pointer = scope.cast_source(body, number, Opcode::PtrToInt)?;
+        let whole = scope.pointer_sized(body.ty(pointer))?;
+        let is_widened = whole.int_width()? < wide.int_width()? && whole.int_width() <= body.ty(number).int_width();
+        (is_widened && whole == scope.module.index_type(body.ty(pointer))).then_some(pointer)
     };
-    let add = |sum, &(_, step): &(Value, Stride)| {
-        let offset = step.offset(scope, editor);
-        editor.binary(Opcode::Add, step.flags & Flags::NUW, sum, offset)
+    let [left, right] = body.leading_operands(op);
+    let pointers = [pointer_behind(left)?, pointer_behind(right)?];
+    let [path, _] = paths_from_common_base(scope, body, pointers).filter(|it| it[1].is_empty())?;
+    let flags = Some(flags_of(&path)).filter(|it| !it.is_empty())?;
+    let offset = [offset_of(scope, editor, &path, pointers[0])];
+    let extension = match (flags.contains(Flags::NUW), flags.contains(Flags::NUSW)) {
+        (true, true) => NewOp::new(Opcode::ZExt, &offset).flags(Flags::NNEG),
+        (true, false) => NewOp::new(Opcode::ZExt, &offset),
+        _ => NewOp::new(Opcode::SExt, &offset),
     };
-    Some(Change::Replace(path.iter().rev().fold(start, add)))
-}
-
-/// A simpler pointer that has the address of `pointer`, though perhaps not its provenance.
-fn same_address(scope: Scope<'_>, body: &Body, pointer: Value) -> Option<Value> {
-    let ty = body.ty(pointer);
-    let whole = scope.pointer_sized(ty)?;
-    let behind = |number| {
-        scope
-            .cast_source(body, number, Opcode::PtrToInt)
-            .filter(|&it| body.ty(it) == ty && body.ty(number) == whole)
-    };
-    if let Some(number) = scope.cast_source(body, pointer, Opcode::IntToPtr) {
-        return behind(number);
-    }
-    let step = Stride::of(scope, body, pointer).filter(|step| step.bytes == 1)?;
-    let [end, start] = body.leading_operands(body.defined_by(step.index, Opcode::Sub)?);
-    behind(end).filter(|_| behind(start) == Some(step.base))
-}
-
-/// `inttoptr(ptrtoint p) == q --> p == q` and `p + (q - p) == r --> q == r`, where only the address
-/// is read
-pub(super) fn use_same_address(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let body = &mut *editor.body;
-    // Only against null may a comparison look past a barrier, or it could equate two groups.
-    let is_null_test = body.operands(op).get(1).is_some_and(|&it| scope.context.is_zero(it));
-    let (index, simpler) = body.operands(op).iter().enumerate().find_map(|(index, &pointer)| {
-        let has_no_object =
-            !scope.is_null_valid(scope.context.scalar(body.ty(pointer)).address_space()?);
-        let unbarred =
-            || behind_group_barrier(scope, body, pointer).filter(|_| is_null_test && has_no_object);
-        Some((index, same_address(scope, body, pointer).or_else(unbarred)?))
-    })?;
-    body.set_operand(op, index, simpler);
-    Some(Change::Updated)
-}
-
-/// `addrspacecast(addrspacecast p) --> addrspacecast p`
-pub(super) fn merge_space_casts(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
-    let source =
-        scope.cast_source(editor.body, editor.body.operand(op, 0), Opcode::AddrSpaceCast)?;
-    Some(Change::Replace(editor.cast(Opcode::AddrSpaceCast, source, editor.body.result_type(op))))
+    Some(Change::Replace(builder(scope, editor).value(extension, wide)))
 }

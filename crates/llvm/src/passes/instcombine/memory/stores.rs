@@ -1,9 +1,9 @@
 //! Stores.
 
-use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Position};
+use foldwright_ir::{Block, Body, NewOp, Op, Opcode, Position, Value};
 use foldwright_rewrite::{Change, Editor};
 
-use super::allocations::is_constant_memory;
+use super::constant_copies::is_read_only;
 use super::loads::{MOST_SCANNED, is_same_address, may_retype, points_nowhere};
 use crate::Scope;
 use crate::analysis::Span;
@@ -28,7 +28,7 @@ pub(super) fn erase_needless_store(
         return Some(Change::Updated);
     }
     let changes_nothing = scope.context.is_poison(value)
-        || is_constant_memory(scope, body, pointer)
+        || is_read_only(scope, body, pointer)
         || writes_back(scope, body, store);
     changes_nothing.then(|| editor.erase(store))
 }
@@ -83,6 +83,27 @@ pub(super) fn store_before_cast(
     let source = body.operand(body.defined_by(body.operand(store, 0), Opcode::Bitcast)?, 0);
     may_retype(scope, body, store, body.ty(source)).then(|| {
         body.set_operand(store, 0, source);
+        Change::Updated
+    })
+}
+
+/// `store {v[0], v[1]}, p --> store v, p`
+pub(super) fn store_whole_vector(scope: Scope<'_>, editor: &mut Editor<'_, '_>, store: Op) -> Option<Change> {
+    let body = &mut *editor.body;
+    let whole = body.result(body.defined_by(body.operand(store, 0), Opcode::InsertValue)?);
+    let elements = scope.inserted_elements(body, whole)?;
+    let vector = body.operand(body.defined_by(*elements.first()?, Opcode::ExtractElement)?, 0);
+    let lane_bits = scope.module.layout_of(body.ty(elements[0]))?.bits;
+    let lies_alike = |(lane, &element): (u64, &Value)| {
+        let [source, index] = body.leading_operands(body.defined_by(element, Opcode::ExtractElement)?);
+        let offset = scope.module.element_offset(body.ty(whole), lane)?;
+        Some(source == vector && scope.context.as_int(index)?.to_u64()? == lane && offset * 8 == lane * lane_bits)
+    };
+    let is_same = scope.context.fixed_lanes(body.ty(vector))? as usize == elements.len()
+        && lane_bits % 8 == 0
+        && (0..).zip(&elements).all(|it| lies_alike(it) == Some(true));
+    (is_same && may_retype(scope, body, store, body.ty(vector))).then(|| {
+        body.set_operand(store, 0, vector);
         Change::Updated
     })
 }

@@ -4,7 +4,7 @@ use foldwright_ir::{Body, Flags, Op, Opcode, Type, Value};
 use foldwright_num::{Int, IntPredicate};
 use foldwright_rewrite::{Change, Editor};
 
-use super::addresses::Stride;
+use super::strides::Stride;
 use crate::Scope;
 
 /// A longer table is not read.
@@ -42,7 +42,8 @@ fn outcomes(scope: Scope<'_>, body: &Body, compare: Op) -> Option<(Stride, Vec<b
 
 /// Builds the number of the entry that a step reaches.
 fn entry_number(editor: &mut Editor<'_, '_>, step: Stride, width: u32) -> Value {
-    match step.flags.contains(Flags::INBOUNDS) {
+    let cannot_wrap = || editor.facts().sign_bits(step.index) > step.bytes.ilog2();
+    match step.flags.contains(Flags::INBOUNDS) || cannot_wrap() {
         true => step.index,
         false => editor.binary_with(
             Opcode::And,
@@ -75,6 +76,14 @@ pub(super) fn test_table_index(
         let index = entry_number(editor, step, width);
         let distance = editor.binary(Opcode::Sub, Flags::empty(), index, number(first));
         return Some(Change::Replace(editor.compare(predicate, distance, number(length))));
+    }
+    for (wanted, predicate, junction) in [(true, IntPredicate::Eq, Opcode::Or), (false, IntPredicate::Ne, Opcode::And)] {
+        let places: Vec<usize> = (0..outcomes.len()).filter(|&at| outcomes[at] == wanted).collect();
+        if let Ok(pair) = <[usize; 2]>::try_from(places) {
+            let index = entry_number(editor, step, width);
+            let [one, other] = pair.map(|at| editor.compare(predicate, index, number(at)));
+            return Some(Change::Replace(editor.binary(junction, Flags::empty(), one, other)));
+        }
     }
     let index = (outcomes.len() <= width as usize).then(|| entry_number(editor, step, width))?;
     let bits = (0..).zip(outcomes).fold(Int::zero(width), |bits, (at, it)| bits.with_bit(at, it));

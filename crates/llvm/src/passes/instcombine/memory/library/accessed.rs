@@ -34,8 +34,8 @@ impl LibraryCall<'_, '_, '_> {
         match function {
             Strcmp => (0..2).for_each(|index| self.annotate_string(index)),
             Strncmp if self.number(2).is_some() => (0..2).for_each(|it| self.annotate_string(it)),
-            Strncpy | Stpncpy | CheckedStrcpy | CheckedStpcpy => self.annotate_string(1),
-            CheckedStrlen => self.annotate_string(0),
+            Strncat | Strncpy | Stpncpy | CheckedStrcpy | CheckedStpcpy => self.annotate_string(1),
+            CheckedStrlen | Strndup => self.annotate_string(0),
             // With no place for the end of the number, no copy of the pointer is kept.
             Strtod | Strtol | Strtoul if self.is_null(1) => {
                 let nothing = Attribute::Number(AttributeKind::Captures, 0);
@@ -50,7 +50,7 @@ impl LibraryCall<'_, '_, '_> {
     }
 
     /// All of a constant string can be read.
-    fn annotate_string(&mut self, index: usize) {
+    pub(super) fn annotate_string(&mut self, index: usize) {
         if let Some(length) = self.tail(index).and_then(|tail| Some(tail.string()?.len())) {
             let place = Use { user: self.editor.at, index };
             note_dereferenceable(self.scope, self.editor.body, place, length as u64 + 1);

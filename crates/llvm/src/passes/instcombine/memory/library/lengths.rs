@@ -5,7 +5,7 @@ use foldwright_num::IntPredicate;
 
 use super::LibraryCall;
 use crate::analysis::Library;
-use crate::passes::instcombine::memory::addresses::Stride;
+use crate::passes::instcombine::memory::strides::Stride;
 
 impl LibraryCall<'_, '_, '_> {
     /// `strlen("abc") --> 3`, `strnlen("abc", n) --> umin(n, 3)` and `strlen(p) == 0 --> *p == 0`

@@ -170,6 +170,19 @@ impl<'a> LibraryCall<'a, '_, '_> {
         )
     }
 
+    /// Gives the comparisons that are all the call's users their results, from whether the call's
+    /// result is equal to what they compare it with. No use is left for the value that this gives.
+    fn answer_tests(&mut self, is_equal: Value) -> Value {
+        let body = &*self.editor.body;
+        let tests: SmallVec<[Op; 2]> = body.users(body.result(self.editor.at)).collect();
+        let is_unequal = self.editor.not(is_equal);
+        for test in tests {
+            let asks_equal = self.editor.body.int_predicate(test) == Some(IntPredicate::Eq);
+            self.editor.body.replace(test, if asks_equal { is_equal } else { is_unequal });
+        }
+        self.null()
+    }
+
     /// Builds a copy or a fill at `target`. It is told what the call was of the same pointers.
     fn bulk(&mut self, opcode: Opcode, [target, source, length]: [Value; 3]) {
         let arguments = [target, source, length, Value::FALSE];

@@ -70,9 +70,19 @@ impl LibraryCall<'_, '_, '_> {
             (Text::String(string), Some(file)) if function == Library::Fprintf => {
                 self.call(Library::Fputs, &[string, file])
             }
+            (Text::Literal(string, _), None) if function == Library::Printf => self.put_line(string),
             (Text::Line(string), None) => self.call(Library::Puts, &[string]),
             _ => None,
         }
+    }
+
+    /// `printf("ab\n") --> puts("ab")`
+    fn put_line(&mut self, string: Value) -> Option<Value> {
+        let tail = self.scope.constant_tail(self.editor.body, string)?;
+        let line = tail.string()?.strip_suffix(b"\n")?;
+        let is_ordinary = self.scope.module.data_layout.global_address_space() == 0;
+        (is_ordinary && self.scope.may_call(Library::Puts)).then_some(())?;
+        self.call(Library::Puts, &[self.scope.constant_string(line)?])
     }
 
     fn put_character(&mut self, text: Text, file: Option<Value>) -> Option<Value> {

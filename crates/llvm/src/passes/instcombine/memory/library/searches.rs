@@ -6,6 +6,7 @@ use foldwright_num::{Int, IntPredicate, Range};
 use super::LibraryCall;
 use super::lengths::span;
 use crate::analysis::Library;
+use crate::module::AttributeKind;
 use crate::passes::instcombine::memory::builder;
 
 /// A search among at most so many values, or ranges of them, is done by comparisons.
@@ -28,11 +29,32 @@ impl LibraryCall<'_, '_, '_> {
             && !self.scope.is_null_valid(0)
     }
 
+    fn is_first_byte_sought(&mut self) -> Value {
+        let (first, sought) = (self.load(self.arguments[0], Type::I8), self.sought());
+        self.editor.compare(IntPredicate::Eq, first, sought)
+    }
+
     /// `*p == c ? p : null`
     fn match_first_byte(&mut self) -> Value {
-        let (first, sought) = (self.load(self.arguments[0], Type::I8), self.sought());
-        let is_match = self.editor.compare(IntPredicate::Eq, first, sought);
-        self.editor.select(is_match, self.arguments[0], self.null())
+        let is_match = self.is_first_byte_sought();
+        match self.only_tests_start() {
+            true => self.answer_tests(is_match),
+            false => self.editor.select(is_match, self.arguments[0], self.null()),
+        }
+    }
+
+    /// `memchr("ab", c, n) == "ab" --> n != 0 && c == 'a'`
+    fn test_start_of_memory(&mut self) -> Option<Value> {
+        let is_non_empty = self.is_non_zero(2);
+        let is_readable = is_non_empty || self.tail(0).is_some_and(|tail| !tail.bytes.is_empty());
+        (is_readable && self.only_tests_start()).then_some(())?;
+        let is_match = self.is_first_byte_sought();
+        let has_first = match is_non_empty {
+            true => Value::TRUE,
+            false => self.editor.compare(IntPredicate::Ne, self.arguments[2], self.size(0)),
+        };
+        let is_found = self.editor.select(has_first, is_match, Value::FALSE);
+        Some(self.answer_tests(is_found))
     }
 
     /// `strchr("abc", 'b') --> "abc" + 1`, `strchr("abc", c) --> memchr("abc", c, 4)` and
@@ -47,7 +69,7 @@ impl LibraryCall<'_, '_, '_> {
             }
             (Some(text), Some(byte)) => Some(self.found_at(memchr::memrchr(byte, text))),
             (_, Some(0)) if self.is_only_tested() && !self.scope.is_null_valid(0) => {
-                Some(self.scope.module.constant_cast(Opcode::IntToPtr, self.size(1), Type::PTR))
+                Some(self.answer_tests(Value::FALSE))
             }
             _ if is_forward && self.only_tests_start() => Some(self.match_first_byte()),
             (Some(text), None) => {
@@ -67,10 +89,7 @@ impl LibraryCall<'_, '_, '_> {
         match self.number(2) {
             Some(0) => Some(self.null()),
             Some(1) => Some(self.match_first_byte()),
-            _ => self.find_in_constant(is_forward).or_else(|| {
-                (is_forward && self.only_tests_start() && self.is_non_zero(2))
-                    .then(|| self.match_first_byte())
-            }),
+            _ => self.find_in_constant(is_forward).or_else(|| is_forward.then(|| self.test_start_of_memory())?),
         }
     }
 
@@ -109,7 +128,7 @@ impl LibraryCall<'_, '_, '_> {
         }
         let mut matches: Vec<(usize, u8)> =
             (0..=u8::MAX).filter_map(|byte| Some((positions[usize::from(byte)]?, byte))).collect();
-        if matches.len() > MOST_COMPARISONS {
+        if matches.len() > MOST_COMPARISONS || self.number(2).is_some() && self.is_only_tested() {
             let members: Vec<u8> = matches.iter().map(|found| found.1).collect();
             return self.test_membership(&members);
         }
@@ -131,17 +150,36 @@ impl LibraryCall<'_, '_, '_> {
     /// `memchr("0123", c, 4) != null --> c - '0' < 4`. The members are sorted.
     fn test_membership(&mut self, members: &[u8]) -> Option<Value> {
         let runs: Vec<&[u8]> = members.chunk_by(|&byte, &next| next - byte == 1).collect();
-        let is_cheap = runs.len() <= MOST_COMPARISONS && members.len() <= u8::MAX.into();
-        (is_cheap && self.number(2).is_some() && self.is_only_tested()).then_some(())?;
-        let (sought, mut is_member) = (self.sought(), Value::FALSE);
-        for run in runs {
-            let [first, last] = [run[0], run[run.len() - 1]].map(|byte| Int::new(8, byte.into()));
-            let is_within =
-                builder(self.scope, self.editor).is_within(sought, &Range::inclusive(first, last));
-            is_member = self.editor.binary(Opcode::Or, Flags::empty(), is_member, is_within);
-        }
-        let not_null = self.scope.module.constant_cast(Opcode::IntToPtr, self.size(1), Type::PTR);
-        Some(self.editor.select(is_member, not_null, self.null()))
+        let is_short = members.len() <= MOST_COMPARISONS
+            || ![AttributeKind::OptSize, AttributeKind::MinSize].iter().any(|&it| self.scope.function_has(it));
+        (is_short && self.number(2).is_some() && self.is_only_tested()).then_some(())?;
+        let is_member = if runs.len() <= MOST_COMPARISONS {
+            let sought = self.sought();
+            runs.iter().fold(Value::FALSE, |is_member, run| {
+                let [first, last] = [run[0], run[run.len() - 1]].map(|byte| Int::new(8, byte.into()));
+                let is_within = builder(self.scope, self.editor).is_within(sought, &Range::inclusive(first, last));
+                self.editor.binary(Opcode::Or, Flags::empty(), is_member, is_within)
+            })
+        } else {
+            self.test_bit(members)?
+        };
+        let is_missing = self.editor.not(is_member);
+        Some(self.answer_tests(is_missing))
+    }
+
+    /// `c < 16 && 1 << c & 0b10010010`, if a register has a bit for each member
+    fn test_bit(&mut self, members: &[u8]) -> Option<Value> {
+        let width = (u32::from(*members.last()?) + 1).max(8).next_power_of_two();
+        (Some(width) <= self.scope.module.data_layout.largest_legal_integer()).then_some(())?;
+        let bits = members.iter().fold(Int::zero(width), |bits, &it| bits.with_bit(it.into(), true));
+        let (sought, ty) = (self.sought(), Type::int(width));
+        let number = |number: u32| self.scope.context.int_of(ty, number.into());
+        let place = self.editor.resize(sought, ty, false);
+        let has_bit = self.editor.compare(IntPredicate::Ult, place, number(width));
+        let bit = self.editor.binary(Opcode::Shl, Flags::empty(), number(1), place);
+        let found = self.editor.binary_with(Opcode::And, bit, bits);
+        let is_set = self.editor.compare(IntPredicate::Ne, found, number(0));
+        Some(self.editor.select(has_bit, is_set, Value::FALSE))
     }
 
     /// `strpbrk("abc", "cb") --> "abc" + 1` and `strpbrk(p, "a") --> strchr(p, 'a')`
@@ -181,7 +219,7 @@ impl LibraryCall<'_, '_, '_> {
             order,
             self.scope.context.zero(self.scope.c_int()),
         );
-        Some(self.editor.select(starts_so, text, self.null()))
+        Some(self.answer_tests(starts_so))
     }
 
     fn call_strchr(&mut self, byte: u8) -> Option<Value> {
