@@ -185,7 +185,7 @@ impl Scope<'_> {
     }
 
     /// The arguments, if `value` is the result of the intrinsic with this name.
-    pub(super) fn gives_intrinsic<'b>(
+    pub(crate) fn gives_intrinsic<'b>(
         &self,
         body: &'b Body,
         value: Value,

@@ -81,9 +81,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(assumptions::known_assumption, Assume),
     fold!(assumptions::split_assumption, Assume),
     fold!(assumptions::assumption_to_load_metadata, Assume),
-    fold!(vectors::merge_bitcasts, Bitcast),
-    fold!(vectors::widen_lane_index, ExtractElement | InsertElement),
-    fold!(vectors::compute_one_lane, ExtractElement),
     fold!(freeze::choose_frozen_constant, Freeze),
     fold!(freeze::share_freeze, Freeze),
     fold!(freeze::push_freeze, Freeze),
@@ -153,6 +150,7 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
             .or_else(|| self.dead_code.visit(self.scope, editor))
             .or_else(|| editor.apply_rules(&self.scope.user_rules?.combining))
             .or_else(|| self.try_folds(before, editor))
+            .or_else(|| vectors::combine(self.scope, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
             .or_else(|| self.try_folds(floats, editor))
             .or_else(|| self.try_folds(memory, editor))
