@@ -1,9 +1,10 @@
 //! Comparisons with constants, seen as the ranges in which they hold.
 
-use foldwright_ir::{Flags, NewOp, Op, Opcode, Predicate, Type, Value};
+use foldwright_ir::{Flags, Op, Opcode, Predicate, Type, Value};
 use foldwright_num::{Int, IntPredicate, Range};
-use foldwright_rewrite::{Change, Editor, Facts};
+use foldwright_rewrite::{Change, Comparison, Editor, Facts, Surroundings};
 
+use super::comparisons::compare_with_number;
 use crate::Scope;
 
 /// Builds the canonical test of whether `value` is in `range`.
@@ -19,38 +20,64 @@ pub(super) fn test_membership(editor: &mut Editor<'_, '_>, value: Value, range: 
     editor.compare(predicate, moved, bound)
 }
 
-fn compare_instead(
-    editor: &mut Editor<'_, '_>,
-    predicate: IntPredicate,
-    value: Value,
-    bound: Int,
-) -> Change {
-    let operands = [value, editor.int(editor.body.ty(value), bound)];
-    editor.rewrite_as(NewOp::new(Opcode::ICmp, &operands).predicate(Predicate::Int(predicate)))
+/// Whether the test of a range takes a sum as well as a comparison.
+pub(super) fn needs_offset(range: &Range) -> bool {
+    !range.is_empty() && !range.as_comparison().2.is_zero()
 }
 
-/// `icmp ult x, 1` --> `icmp eq x, 0`, wherever all but one possible value gives the same answer.
+/// For an order with a constant: its left side, and where it holds. A test of the sign is left out:
+/// it is as simple as an equality, and rules turn some equalities into it.
+fn plain_bound(facts: &Facts<'_>, op: Op) -> Option<(Comparison, Range)> {
+    let comparison =
+        facts.comparison(facts.body.result(op)).filter(|it| !it.predicate.is_equality())?;
+    let accepted = Range::exact_region(comparison.predicate, &facts.int(comparison.right)?);
+    let ends = [accepted.lower(), accepted.upper()];
+    (!ends.iter().all(|end| end.is_zero() || end.is_signed_min())).then_some((comparison, accepted))
+}
+
+/// The equality that agrees with `accepted` on all that is `possible`.
+fn as_equality(accepted: &Range, possible: &Range) -> Option<(IntPredicate, Int)> {
+    let only = |region: &Range| possible.exact_intersect(region)?.as_single();
+    let equal = only(accepted).map(|number| (IntPredicate::Eq, number));
+    equal.or_else(|| Some((IntPredicate::Ne, only(&accepted.complement())?)))
+}
+
+/// `icmp ult x, 1` --> `icmp eq x, 0`, wherever the known bits leave one value on a side of the bound.
+pub(super) fn extreme_to_equality(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let facts = editor.facts();
+    let (comparison, accepted) = plain_bound(&facts, op)?;
+    let known = facts.known_bits(comparison.left);
+    let possible = Range::from_known_bits(&known, comparison.predicate.is_signed());
+    let (predicate, number) = as_equality(&accepted, &possible).or_else(|| {
+        let holds_zero = accepted.lower().is_zero();
+        let end = if holds_zero { accepted.upper() } else { accepted.lower() };
+        let is_only_zero = comparison.predicate.is_unsigned()
+            && end.predecessor().active_bits() <= known.min_trailing_zeros();
+        let predicate = if holds_zero { IntPredicate::Eq } else { IntPredicate::Ne };
+        is_only_zero.then(|| (predicate, Int::zero(end.width())))
+    })?;
+    Some(compare_with_number(editor, predicate, comparison.left, number))
+}
+
+/// `icmp ult x, 5` --> `icmp eq x, 4` past a branch on `x > 3`.
 pub(super) fn bound_to_equality(
     _: Scope<'_>,
     editor: &mut Editor<'_, '_>,
     op: Op,
 ) -> Option<Change> {
     let facts = editor.facts();
-    let comparison =
-        facts.comparison(facts.body.result(op)).filter(|it| !it.predicate.is_equality())?;
-    let accepted = Range::exact_region(comparison.predicate, &facts.int(comparison.right)?);
-    // A test of the sign is as simple as an equality, and rules turn some equalities into it.
-    let ends = [accepted.lower(), accepted.upper()];
-    if ends.iter().all(|end| end.is_zero() || end.is_signed_min()) {
-        return None;
-    }
-    let possible = facts.range(comparison.left, comparison.predicate.is_signed());
-    let only = |region: &Range| possible.exact_intersect(region)?.as_single();
-    let (predicate, number) = match only(&accepted) {
-        Some(number) => (IntPredicate::Eq, number),
-        None => (IntPredicate::Ne, only(&accepted.complement())?),
-    };
-    Some(compare_instead(editor, predicate, comparison.left, number))
+    let (comparison, accepted) = plain_bound(&facts, op)?;
+    let range = |facts: &Facts<'_>| facts.range(comparison.left, comparison.predicate.is_signed());
+    let (predicate, number) = as_equality(&accepted, &range(&facts))?;
+    // A bound that follows from the arithmetic alone is left for the folds of that arithmetic.
+    let anywhere = Surroundings { conditions: None, ..facts.surroundings };
+    as_equality(&accepted, &range(&Facts::new(facts.host, facts.body, anywhere, op)))
+        .is_none()
+        .then(|| compare_with_number(editor, predicate, comparison.left, number))
 }
 
 /// `icmp eq x, 4` --> `icmp ne x, 0` where `x` is one or the other.
@@ -64,7 +91,7 @@ pub(super) fn compare_single_bit_with_zero(
         facts.comparison(facts.body.result(op)).filter(|it| it.predicate.is_equality())?;
     let bit = facts.int(comparison.right).filter(Int::is_power_of_two)?;
     (facts.known_bits(comparison.left).unsigned_max() == bit).then_some(())?;
-    Some(compare_instead(
+    Some(compare_with_number(
         editor,
         comparison.predicate.inverted(),
         comparison.left,
@@ -82,10 +109,31 @@ pub(super) fn bound_of_sum(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) ->
     {
         return Some(Change::Replace(test_membership(editor, source, &narrow)));
     }
-    let needs_sum = !range.as_comparison().2.is_zero();
+    let range = if needs_offset(&range) { widened(&facts, op, value, range) } else { range };
+    let needs_sum = needs_offset(&range);
     let may_move_sum =
         comparison.predicate == IntPredicate::Ugt && editor.body.has_one_use(comparison.left);
     (!needs_sum || may_move_sum).then(|| Change::Replace(test_membership(editor, value, &range)))
+}
+
+/// `range`, or one that needs no offset and differs only where the tested sum of `value` cannot be.
+fn widened(facts: &Facts<'_>, test: Op, value: Value, range: Range) -> Range {
+    let (sum, width) = (facts.body.operand(test, 0), range.width());
+    if range.lower().is_one() && facts.is_non_zero(value) {
+        return Range::new(Int::zero(width), range.upper().clone());
+    }
+    let Some((_, addend)) = facts.with_constant(sum, Opcode::Add) else { return range };
+    if !facts.definition(sum).is_some_and(|it| facts.body.flags(it).contains(Flags::NSW)) {
+        return range;
+    }
+    let (possible, least) = (facts.range(sum, true).offset(&-addend), Int::signed_min(width));
+    let agrees = |wider: &Range| {
+        possible.exact_intersect(wider).is_some_and(|it| Some(it) == possible.exact_intersect(&range))
+    };
+    [Range::new(least.clone(), range.upper().clone()), Range::new(range.lower().clone(), least)]
+        .into_iter()
+        .find(agrees)
+        .unwrap_or(range)
 }
 
 /// For an extended value that is used once, its source, and where that lies when the value is in
@@ -100,8 +148,8 @@ fn narrowed(facts: &Facts<'_>, value: Value, range: &Range) -> Option<(Value, Ra
     let source = facts.body.operand(cast, 0);
     let width = facts.width(source)?;
     let reachable = extend(&Range::full(width), range.width());
-    let is_within = reachable.contains_range(range) && reachable != *range && !range.is_empty();
-    is_within.then(|| (source, Range::new(range.lower().trunc(width), range.upper().trunc(width))))
+    let narrow = |range: &Range| Some(reachable.exact_intersect(range)?.trunc(width));
+    Some((source, narrow(range).or_else(|| Some(narrow(&range.complement())?.complement()))?))
 }
 
 /// `icmp slt x, y` --> `icmp samesign ult x, y` where both are known to have one sign.
@@ -125,19 +173,4 @@ pub(super) fn compare_same_signs(
     editor.body.set_predicate(op, Predicate::Int(predicate.unsigned()));
     editor.body.set_flags(op, Flags::SAMESIGN);
     Some(Change::Updated)
-}
-
-/// `x > 3 && x < 9` --> `x - 4 <u 5`; likewise for `||`.
-pub(super) fn merge_bounds(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
-    let facts = editor.facts();
-    let result = facts.body.result(op);
-    let (halves, conjunction) = facts.any_junction(result)?;
-    let region = |half| facts.region(facts.comparison(half)?);
-    // The merged test is poison only where `value` is, and so where the first half is.
-    let ((value, first), (other, second)) = (region(halves[0])?, region(halves[1])?);
-    let merge = if conjunction { Range::exact_intersect } else { Range::exact_union };
-    let merged = (value == other).then(|| merge(&first, &second))??;
-    let is_no_larger =
-        merged.as_comparison().2.is_zero() || halves.iter().any(|&it| editor.body.has_one_use(it));
-    is_no_larger.then(|| Change::Replace(test_membership(editor, value, &merged)))
 }

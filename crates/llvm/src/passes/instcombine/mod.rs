@@ -6,6 +6,7 @@
 mod arithmetic;
 mod assumptions;
 mod bounds;
+mod comparisons;
 mod control;
 mod counts;
 mod demanded_bits;
@@ -46,7 +47,6 @@ static BEFORE_RULES: &[Fold<Combine>] = &[
     fold!(inversion::absorb_inverted_condition, Select),
     fold!(funnels::funnel_shift, Or | Xor | Add | Trunc),
     fold!(resize::compute_in_cast_type, Trunc | ZExt | SExt),
-    fold!(bounds::merge_bounds, And | Or | Select),
 ];
 
 /// Tried after the rules.
@@ -114,7 +114,10 @@ static AFTER_RULES: &[Fold<Combine>] = &[
 ];
 
 static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
-    LazyLock::new(|| [BEFORE_RULES, memory::FOLDS, AFTER_RULES].map(FoldTable::new));
+    LazyLock::new(|| [
+FoldTable::new(BEFORE_RULES.iter().chain(comparisons::EARLY_FOLDS)),
+FoldTable::new(memory::FOLDS.iter().chain(comparisons::FOLDS)),
+FoldTable::new(AFTER_RULES)]);
 
 static FLOAT_TABLES: LazyLock<[FoldTable<Combine>; 2]> =
     LazyLock::new(|| [floats::FIRST_FOLDS, floats::FOLDS].map(FoldTable::new));
