@@ -155,13 +155,16 @@ impl<'m> Scope<'m> {
     fn is_like_c(&self, site: CallSite) -> bool {
         const ARM_CONVENTIONS: std::ops::RangeInclusive<u16> = 66..=68;
         let has_no_float = || match self.context.kind(site.signature) {
-            TypeKind::Function { result, parameters, .. } => {
-                parameters.iter().chain([&result]).all(|&it| it.is_int() || it.is_pointer() || it == Type::VOID)
-            }
+            TypeKind::Function { result, parameters, .. } => parameters
+                .iter()
+                .chain([&result])
+                .all(|&it| it.is_int() || it.is_pointer() || it == Type::VOID),
             _ => false,
         };
         site.convention == 0
-            || ARM_CONVENTIONS.contains(&site.convention) && has_no_float() && !Triple::parse(&self.module.triple).is_darwin()
+            || ARM_CONVENTIONS.contains(&site.convention)
+                && has_no_float()
+                && !Triple::parse(&self.module.triple).is_darwin()
     }
 
     /// The name of the external function that a call with C's convention calls.
@@ -338,10 +341,15 @@ impl<'m> Scope<'m> {
     pub(super) fn declare_by_name(&self, name: &[u8], signature: Type) -> Value {
         let declare = || {
             let nounwind = Attribute::Flag(AttributeKind::NoUnwind);
-            let mut attributes = self.module.with_attribute(AttributeList::EMPTY, Slot::Function, nounwind);
-            let mut state = |slot, new| attributes = self.module.with_attribute(attributes, slot, new);
+            let mut attributes =
+                self.module.with_attribute(AttributeList::EMPTY, Slot::Function, nounwind);
+            let mut state =
+                |slot, new| attributes = self.module.with_attribute(attributes, slot, new);
             match function {
-                Library::Malloc => state(Slot::Function, Attribute::Number(AttributeKind::AllocSize, u32::MAX.into())),
+                Library::Malloc => state(
+                    Slot::Function,
+                    Attribute::Number(AttributeKind::AllocSize, u32::MAX.into()),
+                ),
                 Library::Puts | Library::Snprintf | Library::Sprintf => {
                     for (index, _) in function.letters()[1..].match_indices('p') {
                         state(Slot::Parameter(index), Attribute::Flag(AttributeKind::NoUndef));

@@ -8,14 +8,14 @@ use crate::Scope;
 
 /// A value that may take the place of an operation.
 #[derive(Clone, Copy)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub value: Value,
     /// Whether the operation gives just that value, provided that no operand is poison.
     pub is_exact: bool,
 }
 
 /// What `op` would give with `operands` for its inputs.
-pub(super) fn outcome_with(
+pub(crate) fn outcome_with(
     scope: Scope<'_>,
     facts: &Facts<'_>,
     op: Op,

@@ -30,6 +30,8 @@ use foldwright_rewrite::{Facts, Simplified, Surroundings, eval, simplify_by_rule
 pub(crate) use foldwright_rewrite::{Fold, FoldTable};
 
 pub(crate) use self::floats::sole_member;
+pub(crate) use self::hypothetical::outcome_with;
+pub(crate) use self::supposition::Supposition;
 use crate::Scope;
 
 /// Declares a [`Fold`] that is named after its function, for some opcodes or for all that pass a test.

@@ -15,7 +15,7 @@ const DEPTH: u32 = 3;
 const SUBJECT_DEPTH: u32 = 2;
 
 /// A condition, taken to have one truth and so not to be poison.
-pub(super) struct Supposition<'m, 'a> {
+pub(crate) struct Supposition<'m, 'a> {
     scope: Scope<'m>,
     facts: Facts<'a>,
     condition: Value,

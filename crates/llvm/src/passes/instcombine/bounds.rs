@@ -128,7 +128,9 @@ fn widened(facts: &Facts<'_>, test: Op, value: Value, range: Range) -> Range {
     }
     let (possible, least) = (facts.range(sum, true).offset(&-addend), Int::signed_min(width));
     let agrees = |wider: &Range| {
-        possible.exact_intersect(wider).is_some_and(|it| Some(it) == possible.exact_intersect(&range))
+        possible
+            .exact_intersect(wider)
+            .is_some_and(|it| Some(it) == possible.exact_intersect(&range))
     };
     [Range::new(least.clone(), range.upper().clone()), Range::new(range.lower().clone(), least)]
         .into_iter()

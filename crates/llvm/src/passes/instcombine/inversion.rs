@@ -5,7 +5,9 @@ use foldwright_num::{FloatPredicate, IntPredicate};
 use foldwright_rewrite::{Change, Editor, Facts};
 use smallvec::SmallVec;
 
+use super::logic::{Complement, complemented};
 use crate::Scope;
+use crate::edit::Builder;
 
 /// A condition with more uses is left as it is.
 const MOST_USES: usize = 32;
@@ -29,7 +31,7 @@ pub(super) fn absorb_inverted_condition(
 ) -> Option<Change> {
     let facts = editor.facts();
     let condition =
-        facts.negated(facts.body.operand(op, 0)).filter(|_| may_swap_arms(&facts, op))?;
+        complemented(&facts, facts.body.operand(op, 0)).filter(|_| may_swap_arms(&facts, op))?;
     editor.body.set_operand(op, 0, condition);
     swap_arms(scope, editor, op);
     Some(Change::Updated)
@@ -47,14 +49,24 @@ fn is_canonical(predicate: Predicate, only_branches: bool) -> bool {
 
 /// The users of a condition, if each is a branch, a select or a `not`, and so can be inverted.
 fn invertible_users(facts: &Facts<'_>, condition: Value) -> Option<SmallVec<[Op; 4]>> {
+    users_to_invert(facts, condition, None)
+}
+
+/// The same, leaving out one user.
+fn users_to_invert(
+    facts: &Facts<'_>,
+    condition: Value,
+    except: Option<Op>,
+) -> Option<SmallVec<[Op; 4]>> {
     let body = facts.body;
     let can_invert = |Use { user, index }| match body.opcode(user) {
+        _ if Some(user) == except => true,
         Opcode::CondBr => true,
         Opcode::Select => index == 0 && may_swap_arms(facts, user),
         _ => is_not(facts, user),
     };
     let are_all = body.use_count(condition) <= MOST_USES && body.uses(condition).all(can_invert);
-    are_all.then(|| body.users(condition).collect())
+    are_all.then(|| body.users(condition).filter(|&it| Some(it) != except).collect())
 }
 
 fn is_not(facts: &Facts<'_>, op: Op) -> bool {
@@ -92,23 +104,62 @@ pub(super) fn invert_comparison_and_users(
     Some(Change::Updated)
 }
 
-/// `br (and (not c), (icmp eq x, y)), a, b` --> `br (or c, (icmp ne x, y)), b, a`.
+/// How a half of a junction is inverted.
+enum Half {
+    Free(Complement),
+    /// A comparison is inverted in place, and these other users make up for it.
+    Shared(Op, SmallVec<[Op; 4]>),
+}
+
+impl Half {
+    fn of(facts: &Facts<'_>, junction: Op, half: Value, other: Value) -> Option<Self> {
+        if let Some(complement) = Complement::of(facts, half) {
+            return Some(Self::Free(complement));
+        }
+        let body = facts.body;
+        let comparison = body.defining_op(half).filter(|&it| body.predicate(it).is_some())?;
+        let users = users_to_invert(facts, half, Some(junction))?;
+        // The other half must not be rebuilt from, or be, one of those users.
+        let source = facts.negated(other).unwrap_or(other);
+        let is_apart = source != half
+            && body.defining_op(source).is_none_or(|it| !users.contains(&it))
+            && (source != other
+                || body.defining_op(other).is_some_and(|it| body.predicate(it).is_some()));
+        is_apart.then_some(Self::Shared(comparison, users))
+    }
+
+    fn invert(&self, scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Value {
+        match self {
+            Self::Free(complement) => {
+                complement.build(&mut Builder::before(scope, editor.body, editor.at))
+            }
+            Self::Shared(comparison, users) => {
+                let predicate = editor.body.predicate(*comparison).expect("it is a comparison");
+                editor.body.set_predicate(*comparison, predicate.inverted());
+                let result = editor.body.result(*comparison);
+                invert_users(scope, editor, users, result);
+                result
+            }
+        }
+    }
+}
+
+/// `br (and (not c), (icmp eq x, y)), a, b` --> `br (or c, (icmp ne x, y)), b, a`, and a junction
+/// with a `not` among its users.
 pub(super) fn invert_junction_and_users(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
     op: Op,
 ) -> Option<Change> {
     let facts = editor.facts();
-    let (body, result) = (facts.body, facts.body.result(op));
-    let (mut halves, conjunction) = facts.any_junction(result)?;
-    let side = halves.iter().position(|&half| facts.negated(half).is_some())?;
-    halves[side] = facts.negated(halves[side])?;
-    let other = halves[1 - side];
-    let comparison = facts.definition(other).filter(|_| body.has_one_use(other))?;
-    let (predicate, users) = (body.predicate(comparison)?, invertible_users(&facts, result)?);
-    editor.body.set_predicate(comparison, predicate.inverted());
-    editor.body.kill_records(other);
-    let [first, second] = halves;
+    let result = facts.body.result(op);
+    let ([left, right], conjunction) = facts.any_junction(result)?;
+    let users = invertible_users(&facts, result)?;
+    let removes_not = [left, right].iter().any(|&half| facts.negated(half).is_some())
+        || users.iter().any(|&user| is_not(&facts, user));
+    removes_not.then_some(())?;
+    let halves = [Half::of(&facts, op, left, right)?, Half::of(&facts, op, right, left)?];
+    let [first, second] = halves.map(|half| half.invert(scope, editor));
     if editor.body.opcode(op) == Opcode::Select {
         let settled = scope.context.splat(editor.body.ty(result), conjunction.into());
         let arms = if conjunction { [settled, second] } else { [second, settled] };
@@ -117,7 +168,7 @@ pub(super) fn invert_junction_and_users(
     } else {
         editor.body.set_opcode(op, if conjunction { Opcode::Or } else { Opcode::And });
         editor.body.set_flags(op, Flags::empty());
-        editor.body.set_operands(op, &halves);
+        editor.body.set_operands(op, &[first, second]);
     }
     invert_users(scope, editor, &users, result);
     Some(Change::Updated)

@@ -16,6 +16,7 @@ mod freeze;
 mod freeze_phi;
 mod funnels;
 mod inversion;
+mod logic;
 mod memory;
 mod operand_order;
 mod overflow;
@@ -31,7 +32,9 @@ use foldwright_rewrite::{Change, Editor, Rewriter, Sweep, Work, rewrite_to_fixpo
 
 use self::arithmetic::{amounts, logarithm, negation};
 use self::control::dead_code::{self, DeadCode};
-use self::control::{branches, into_phi, landing_pads, phis, recurrences, retype, sink, switches, through_phi};
+use self::control::{
+    branches, into_phi, landing_pads, phis, recurrences, retype, sink, switches, through_phi,
+};
 use super::{Options, instsimplify};
 use crate::Scope;
 use crate::fold::{Fold, FoldTable, fold, rules};
@@ -61,8 +64,6 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(amounts::test_opposite_shifts, ICmp),
     fold!(demanded_bits::drop_unused_bits, if demanded_bits::is_root),
     fold!(selects::push_into_select, if |opcode| opcode.is_lane_wise() && opcode != Opcode::Freeze),
-    fold!(selects::skip_implied_select, Select),
-    fold!(selects::use_tested_constant, Select),
     fold!(bounds::bound_of_sum, ICmp),
     fold!(bounds::bound_to_equality, ICmp),
     fold!(bounds::compare_single_bit_with_zero, ICmp),
@@ -113,14 +114,15 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(sink::into_user_block, if sink::is_root),
 ];
 
-static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
-    LazyLock::new(|| [
-FoldTable::new(BEFORE_RULES.iter().chain(comparisons::EARLY_FOLDS)),
-FoldTable::new(memory::FOLDS.iter().chain(comparisons::FOLDS)),
-FoldTable::new(AFTER_RULES)]);
+/// The folds that come before simplification, before the rules, and after them.
+static STAGES: [&[&[Fold<Combine>]]; 3] = [
+    &[floats::FIRST_FOLDS],
+    &[BEFORE_RULES, comparisons::EARLY_FOLDS, selects::EARLY_FOLDS, logic::EARLY_FOLDS],
+    &[floats::FOLDS, memory::FOLDS, comparisons::FOLDS, logic::FOLDS, selects::FOLDS, AFTER_RULES],
+];
 
-static FLOAT_TABLES: LazyLock<[FoldTable<Combine>; 2]> =
-    LazyLock::new(|| [floats::FIRST_FOLDS, floats::FOLDS].map(FoldTable::new));
+static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
+    LazyLock::new(|| STAGES.map(|lists| FoldTable::new(lists.iter().copied().flatten())));
 
 pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, _: &Options) {
     rewrite_to_fixpoint(
@@ -146,8 +148,7 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
-        let [before, memory, after] = &*TABLES;
-        let [first, floats] = &*FLOAT_TABLES;
+        let [first, before, after] = &*TABLES;
         self.try_folds(first, editor)
             .or_else(|| instsimplify::simplify(self.scope, editor))
             .or_else(|| self.dead_code.visit(self.scope, editor))
@@ -155,8 +156,6 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
             .or_else(|| self.try_folds(before, editor))
             .or_else(|| vectors::combine(self.scope, editor))
             .or_else(|| editor.apply_rules(rules::combining()))
-            .or_else(|| self.try_folds(floats, editor))
-            .or_else(|| self.try_folds(memory, editor))
             .or_else(|| self.try_folds(after, editor))
     }
 }

@@ -31,7 +31,8 @@ fn checked_source(facts: &Facts<'_>, value: Value, field: u32) -> Option<Op> {
     let extraction = body.defined_by(value, Opcode::ExtractValue)?;
     let call = body.defining_op(body.operand(extraction, 0))?;
     body.opcode(call).checked_arithmetic()?;
-    (body.detail(extraction) == Detail::Indices(body.context().index_list(&[field]))).then_some(call)
+    (body.detail(extraction) == Detail::Indices(body.context().index_list(&[field])))
+        .then_some(call)
 }
 
 /// `uadd.with.overflow(a, b)` --> `{ add nuw a, b, false }` where it cannot overflow.
@@ -143,7 +144,11 @@ pub(super) fn merge_checked_constants(
 }
 
 /// `icmp ult (extractvalue (uadd.with.overflow(a, b)), 0), a` --> `extractvalue ..., 1`.
-pub(super) fn sum_below_term(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn sum_below_term(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let (body, comparison) = (facts.body, facts.comparison(facts.body.result(op))?);
     let call = [comparison.left, comparison.right].into_iter().find_map(|side| {
@@ -165,7 +170,11 @@ pub(super) fn sum_below_term(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: 
 
 /// `overflow || product != 0` --> `a != 0 && b != 0`. With a constant operand, a test of the result
 /// that is made only where there is no overflow becomes a test of the other operand.
-pub(super) fn overflow_or_test(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn overflow_or_test(
+    _: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let facts = editor.facts();
     let body = facts.body;
     let halves = facts.junction(body.result(op), false)?;
@@ -175,20 +184,25 @@ pub(super) fn overflow_or_test(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op
         (tested == call).then_some((call, halves[side], test))
     })?;
     let (comparison, [left, right]) = (facts.comparison(test)?, body.leading_operands(call));
-    let ((opcode, signed), bound) = (body.opcode(call).checked_arithmetic()?, facts.int(comparison.right)?);
+    let ((opcode, signed), bound) =
+        (body.opcode(call).checked_arithmetic()?, facts.int(comparison.right)?);
     if (opcode, comparison.predicate) == (Opcode::Mul, IntPredicate::Ne) && bound.is_zero() {
         let [left, right] =
             [left, right].map(|it| editor.compare(IntPredicate::Ne, it, comparison.right));
         return Some(Change::Replace(editor.binary(Opcode::And, Flags::empty(), left, right)));
     }
-    let (constant, accepted) = (facts.int(right)?, Range::exact_region(comparison.predicate, &bound));
+    let (constant, accepted) =
+        (facts.int(right)?, Range::exact_region(comparison.predicate, &bound));
     let operands = match (opcode, signed, comparison.predicate) {
         (Opcode::Add, ..) => accepted.offset(&-&constant),
         (Opcode::Sub, ..) => accepted.offset(&constant),
-        (_, false, IntPredicate::Ugt) => Range::exact_region(IntPredicate::Ugt, &bound.udiv(&constant)?),
+        (_, false, IntPredicate::Ugt) => {
+            Range::exact_region(IntPredicate::Ugt, &bound.udiv(&constant)?)
+        }
         _ => return None,
     };
-    if let Some(all) = safe_operands(opcode, signed, &constant)?.complement().exact_union(&operands) {
+    if let Some(all) = safe_operands(opcode, signed, &constant)?.complement().exact_union(&operands)
+    {
         return Some(Change::Replace(test_membership(editor, left, &all)));
     }
     body.has_one_use(test).then_some(())?;

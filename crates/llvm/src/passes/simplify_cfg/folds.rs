@@ -5,7 +5,8 @@ use foldwright_ir::{Block, Opcode};
 use super::reachability::Survey;
 use super::{
     common_destination, comparison_chain, conditional_stores, dead_ends, equality, exceptions,
-    forward, hoist, identical_arms, phis, sink, speculate, switch_cases, switch_forms, switch_tables, thread, undefined,
+    forward, hoist, identical_arms, phis, sink, speculate, switch_cases, switch_forms,
+    switch_tables, thread, undefined,
 };
 use crate::Scope;
 use crate::edit::cfg::{Branch, CfgEditor};

@@ -21,9 +21,8 @@ pub(super) fn common_instruction(cfg: &mut CfgEditor<'_>, mut join: Block) -> Op
     let count = Some(cfg.body.predecessor_count(join)).filter(|it| (2..=MOST_ARMS).contains(it))?;
     let mut edges = cfg.edges_into(join);
     edges.retain(|edge| jump_target(cfg.body, cfg.source(*edge)).is_some());
-    let last_of = |edge: &Edge| {
-        cfg.body.previous_op(edge.terminator).filter(|_| cfg.source(*edge) != join)
-    };
+    let last_of =
+        |edge: &Edge| cfg.body.previous_op(edge.terminator).filter(|_| cfg.source(*edge) != join);
     let row: Row = edges.iter().map(last_of).collect::<Option<_>>()?;
     (row.len() > 1 && can_share(cfg, &row, join)).then_some(())?;
     if edges.len() < count {
@@ -54,7 +53,7 @@ fn can_share(cfg: &CfgEditor<'_>, row: &[Op], join: Block) -> bool {
                 user_of(op) == Some(phi)
                     && body.opcode(phi) == Opcode::Phi
                     && body.block_of(phi) == join
-&& body.incoming_value(phi, body.block_of(op)) == body.first_result(op)
+                    && body.incoming_value(phi, body.block_of(op)) == body.first_result(op)
             }
             None => body.is_unused(op),
         };
@@ -84,7 +83,8 @@ fn can_share(cfg: &CfgEditor<'_>, row: &[Op], join: Block) -> bool {
 /// Whether `values` come from like instructions that serve only `row`, and so may sink as well.
 fn can_follow(scope: Scope<'_>, body: &Body, row: &[Op], values: &[Value]) -> bool {
     let source_of = |(&user, &value): (&Op, &Value)| {
-        let is_private = |&op: &Op| body.has_one_use(value) && body.block_of(op) == body.block_of(user);
+        let is_private =
+            |&op: &Op| body.has_one_use(value) && body.block_of(op) == body.block_of(user);
         body.defining_op(value).filter(is_private)
     };
     let sources: Option<Row> = row.iter().zip(values).map(source_of).collect();

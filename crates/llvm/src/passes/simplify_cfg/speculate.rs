@@ -40,10 +40,15 @@ fn hoist(cfg: &mut CfgEditor<'_>, op: Op, branch: Branch) {
 /// `br %c, %a, %b; ...; join: phi [%x, %a], [%y, %b]  -->  select %c, %x, %y`
 ///
 /// One of the two arms may be missing.
-pub(super) fn flatten_join(cfg: &mut CfgEditor<'_>, join: Block, minds_unpredictable: bool) -> Option<()> {
+pub(super) fn flatten_join(
+    cfg: &mut CfgEditor<'_>,
+    join: Block,
+    minds_unpredictable: bool,
+) -> Option<()> {
     let (head, branch) = enclosing_branch(cfg, join)?;
     let hint = cfg.scope.module.attachment(cfg.body, branch.op, AttachmentKind::Unpredictable);
-    let budget = JOIN_BUDGET + if minds_unpredictable && hint.is_some() { MISPREDICTION } else { 0 };
+    let budget =
+        JOIN_BUDGET + if minds_unpredictable && hint.is_some() { MISPREDICTION } else { 0 };
     let is_arm = |&side: &usize| branch.targets[side] != join;
     let is_mostly_skipped =
         |side: usize| cost::is_predictable(cfg.scope, cfg.body, branch, 1 - side);

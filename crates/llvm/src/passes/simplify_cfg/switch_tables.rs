@@ -55,7 +55,10 @@ pub(super) fn forward_condition(cfg: &mut CfgEditor<'_>, head: Block) -> Option<
 enum Lookup {
     Same(Value),
     /// `first + step * index`
-    Line { first: Int, step: Int },
+    Line {
+        first: Int,
+        step: Int,
+    },
     /// The entries side by side in one integer, the first lowest.
     Bits(Int),
     Memory(Vec<Value>),
@@ -150,7 +153,8 @@ fn entries_of(
 ) -> Option<Vec<Value>> {
     let join = cfg.body.block_of(phi);
     let value_via = |target| {
-        let (reached, source) = if target == join { (join, head) } else { way_on(cfg, head, target) };
+        let (reached, source) =
+            if target == join { (join, head) } else { way_on(cfg, head, target) };
         (reached == join).then(|| cfg.incoming(phi, source))
     };
     let filler = match is_dead_end(cfg.body, switch.default) || size == switch.cases.len() as u64 {

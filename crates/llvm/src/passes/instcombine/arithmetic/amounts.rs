@@ -135,8 +135,9 @@ pub fn test_opposite_shifts(_: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -
 /// For a mask of a varying number of low bits, how far up it reaches after the shift `outer`.
 fn reach_of_mask(facts: &Facts<'_>, mask: Value, outer: Shift) -> Option<i64> {
     let shift_of = |value, opcode, is_wanted: fn(&Int) -> bool| {
-        Shift::of(facts, value)
-            .filter(|it| it.opcode == opcode && facts.int(it.shifted).is_some_and(|n| is_wanted(&n)))
+        Shift::of(facts, value).filter(|it| {
+            it.opcode == opcode && facts.int(it.shifted).is_some_and(|n| is_wanted(&n))
+        })
     };
     if let Some(clearing) = shift_of(mask, Opcode::LShr, Int::is_all_ones) {
         return Some(outer.excess_over(clearing)? + i64::from(clearing.width));
@@ -144,7 +145,8 @@ fn reach_of_mask(facts: &Facts<'_>, mask: Value, outer: Shift) -> Option<i64> {
     let counting = match facts.negated(mask) {
         Some(high) => shift_of(high, Opcode::Shl, Int::is_all_ones)?,
         None => {
-            let (bit, _) = facts.with_constant(mask, Opcode::Add).filter(|it| it.1.is_all_ones())?;
+            let (bit, _) =
+                facts.with_constant(mask, Opcode::Add).filter(|it| it.1.is_all_ones())?;
             shift_of(bit, Opcode::Shl, Int::is_one)?
         }
     };

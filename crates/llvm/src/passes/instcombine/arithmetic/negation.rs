@@ -14,17 +14,18 @@ const MOST_PHI_ENTRIES: usize = 8;
 enum Negative {
     Existing(Value),
     /// An operation to build beside `model`, with the same type.
-    Built { model: Op, opcode: Opcode, flags: Flags, operands: Vec<Negative> },
+    Built {
+        model: Op,
+        opcode: Opcode,
+        flags: Flags,
+        operands: Vec<Negative>,
+    },
 }
 
 use Negative::Existing;
 
 /// `x - (y - z) * w` --> `x + (z - y) * w`.
-pub fn subtract_negatable(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
+pub fn subtract_negatable(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
     let [left, right] = editor.body.leading_operands(op);
     editor.body.defining_op(right)?;
     let facts = editor.facts();
@@ -39,11 +40,7 @@ pub fn subtract_negatable(
 }
 
 /// `(x - y) * -8` --> `(y - x) * 8`, which is a shift.
-pub fn multiply_negatable(
-    scope: Scope<'_>,
-    editor: &mut Editor<'_, '_>,
-    op: Op,
-) -> Option<Change> {
+pub fn multiply_negatable(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
     let facts = editor.facts();
     let [left, right] = facts.body.leading_operands(op);
     let factor = -facts.int(right)?;
@@ -201,7 +198,8 @@ fn build(editor: &mut Editor<'_, '_>, plan: Negative) -> Value {
     };
     let operands: Vec<Value> = operands.into_iter().map(|it| build(editor, it)).collect();
     if opcode != editor.body.opcode(model) {
-        let (new, ty) = (NewOp::new(opcode, &operands).flags(flags), editor.body.result_type(model));
+        let (new, ty) =
+            (NewOp::new(opcode, &operands).flags(flags), editor.body.result_type(model));
         return editor.build_at(Position::Before(model), new, ty);
     }
     let copy = editor.body.create_like(model, &operands);

@@ -73,19 +73,22 @@ pub(super) fn compare_each_arm(
 ) -> Option<Change> {
     let facts = editor.facts();
     let (body, comparison) = (facts.body, comparison_at(&facts, op)?);
-    let (select, arms, truths) = [comparison.left, comparison.right].into_iter().find_map(|side| {
-        let select = body.defined_by(side, Opcode::Select)?;
-        // Selects of truths are junctions, which have folds of their own.
-        let asked = comparison.with_left(side).filter(|_| facts.width(side) != Some(1))?;
-        let [condition, lefts @ ..] = body.leading_operands::<3>(select);
-        let twin = facts.operands_of::<3>(asked.right, Opcode::Select).filter(|it| it[0] == condition);
-        let rights = twin.map_or([asked.right; 2], |[_, rights @ ..]| rights);
-        let arms = [0, 1].map(|arm| Comparison::new(asked.predicate, lefts[arm], rights[arm]));
-        let truths = [0, 1].map(|arm| facts.assuming(condition, arm == 0).decide(arms[arm]));
-        let frees_a_select = body.has_one_use(side) || twin.is_some() && body.has_one_use(asked.right);
-        let known = truths.iter().flatten().count();
-        (known == 2 || known == 1 && frees_a_select).then_some((select, arms, truths))
-    })?;
+    let (select, arms, truths) =
+        [comparison.left, comparison.right].into_iter().find_map(|side| {
+            let select = body.defined_by(side, Opcode::Select)?;
+            // Selects of truths are junctions, which have folds of their own.
+            let asked = comparison.with_left(side).filter(|_| facts.width(side) != Some(1))?;
+            let [condition, lefts @ ..] = body.leading_operands::<3>(select);
+            let twin =
+                facts.operands_of::<3>(asked.right, Opcode::Select).filter(|it| it[0] == condition);
+            let rights = twin.map_or([asked.right; 2], |[_, rights @ ..]| rights);
+            let arms = [0, 1].map(|arm| Comparison::new(asked.predicate, lefts[arm], rights[arm]));
+            let truths = [0, 1].map(|arm| facts.assuming(condition, arm == 0).decide(arms[arm]));
+            let frees_a_select =
+                body.has_one_use(side) || twin.is_some() && body.has_one_use(asked.right);
+            let known = truths.iter().flatten().count();
+            (known == 2 || known == 1 && frees_a_select).then_some((select, arms, truths))
+        })?;
     let [if_true, if_false]: [Value; 2] = [0, 1].map(|arm| match truths[arm] {
         Some(truth) => truth_like(editor, comparison.left, truth),
         None => editor.compare(arms[arm].predicate, arms[arm].left, arms[arm].right),

@@ -65,7 +65,8 @@ impl BitTest {
             }
             _ => return None,
         };
-        (bits.is_subset_of(&mask) && !mask.is_zero()).then(|| Self::new(source, mask, bits, self.equal))
+        (bits.is_subset_of(&mask) && !mask.is_zero())
+            .then(|| Self::new(source, mask, bits, self.equal))
     }
 
     pub fn inverted(self) -> Self {

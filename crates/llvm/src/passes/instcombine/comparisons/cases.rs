@@ -135,8 +135,11 @@ pub(super) fn logic_of_compared_truths(
     let (body, comparison) = (facts.body, comparison_at(&facts, op)?);
     let inner = facts.definition(comparison.left)?;
     let is_combined = body.opcode(inner).is_binary();
-    let [left, right] =
-        if is_combined { body.leading_operands(inner) } else { [comparison.left, comparison.right] };
+    let [left, right] = if is_combined {
+        body.leading_operands(inner)
+    } else {
+        [comparison.left, comparison.right]
+    };
     let ((a, lefts), (b, rights)) =
         (chosen_constants(&facts, left)?, chosen_constants(&facts, right)?);
     let answer = |left: &Int, right: &Int| {
@@ -145,7 +148,8 @@ pub(super) fn logic_of_compared_truths(
         }
         let operation = Operation::new(body.opcode(inner), LaneType::Int(left.width()));
         let operands = [left, right].map(|it| Lane::Int(it.clone()));
-        let result = evaluate_lane(Mode::Exact, &FloatEnvironment::default(), &operation, &operands);
+        let result =
+            evaluate_lane(Mode::Exact, &FloatEnvironment::default(), &operation, &operands);
         Some(comparison.predicate.holds(result.value()?.as_int()?, &facts.int(comparison.right)?))
     };
     let mut table = 0;
@@ -214,7 +218,10 @@ pub(super) fn compare_with_own_test(
             region.exact_intersect(&inside)?.exact_union(&outside)
         };
         let range = join(accepted(&if_true), accepted(&if_false)).or_else(|| {
-            Some(join(accepted(&if_true).complement(), accepted(&if_false).complement())?.complement())
+            Some(
+                join(accepted(&if_true).complement(), accepted(&if_false).complement())?
+                    .complement(),
+            )
         })?;
         (!needs_offset(&range) || facts.body.has_one_use(outer.right)).then_some((value, range))
     })?;

@@ -77,7 +77,8 @@ fn redo_narrowly(
     width: u32,
 ) -> Value {
     let (visited, result) = (std::mem::replace(&mut editor.at, wide), editor.body.result(wide));
-    let operands = operands.map(|it| editor.resize(it, Type::int(width), opcode == Opcode::SAddOverflow));
+    let operands =
+        operands.map(|it| editor.resize(it, Type::int(width), opcode == Opcode::SAddOverflow));
     let [value, flag] = build_checked(editor, wide, opcode, operands);
     let extended = editor.cast(Opcode::ZExt, value, editor.body.ty(result));
     editor.at = visited;
@@ -97,7 +98,8 @@ pub(super) fn narrow_checked_product(
     let facts = editor.facts();
     let (body, comparison) = (facts.body, comparison_at(&facts, op)?);
     let product = body.defined_by(comparison.left, Opcode::Mul)?;
-    let source = |index| Some(facts.operands_of::<1>(body.operand(product, index), Opcode::ZExt)?[0]);
+    let source =
+        |index| Some(facts.operands_of::<1>(body.operand(product, index), Opcode::ZExt)?[0]);
     let factors = [source(0)?, source(1)?];
     let [first, second] = [body.ty(factors[0]).int_width()?, body.ty(factors[1]).int_width()?];
     let (width, bound) = (first.max(second), facts.int(comparison.right)?);

@@ -16,7 +16,11 @@ use crate::Scope;
 
 /// A test that is yet to be built.
 enum Merged {
-    Outcomes { accepted: u8, signed: bool, operands: [Value; 2] },
+    Outcomes {
+        accepted: u8,
+        signed: bool,
+        operands: [Value; 2],
+    },
     InRange(Value, Range),
     /// In the range, once this bit is cleared.
     InEitherRange(Value, Range, Int),
@@ -64,7 +68,8 @@ struct Readings {
 impl Readings {
     /// Those of the test that holds where `condition` has the given truth.
     fn of(facts: &Facts<'_>, condition: Value, truth: bool) -> Option<Self> {
-        let (condition, truth) = facts.negated(condition).map_or((condition, truth), |it| (it, !truth));
+        let (condition, truth) =
+            facts.negated(condition).map_or((condition, truth), |it| (it, !truth));
         let mut ranges = SmallVec::new();
         let test = if let Some(comparison) = facts.comparison(condition) {
             let comparison = comparison.with_truth(truth);
@@ -77,7 +82,8 @@ impl Readings {
             facts.operands_of::<1>(condition, Opcode::Trunc)?;
             BitTest::of_range(condition, &Range::single(&Int::from_bool(truth)))
         };
-        let bits: SmallVec<[BitTest; 3]> = test.into_iter().flat_map(|it| it.views(facts)).collect();
+        let bits: SmallVec<[BitTest; 3]> =
+            test.into_iter().flat_map(|it| it.views(facts)).collect();
         ranges.extend(bits.iter().skip(1).filter_map(|it| Some((it.value, it.as_range()?))));
         Some(Self { ranges, bits })
     }
@@ -95,7 +101,8 @@ impl Readings {
 
     fn and(&self, other: &Self, may_grow: bool) -> Option<Merged> {
         let shared = self.shared_ranges(other);
-        let by_ranges = || shared.and_then(|(it, a, b)| Some(Merged::InRange(it, a.exact_intersect(b)?)));
+        let by_ranges =
+            || shared.and_then(|(it, a, b)| Some(Merged::InRange(it, a.exact_intersect(b)?)));
         let by_bits = || self.bits.iter().find_map(|it| it.and(other.bits_of(it.value)?));
         let by_both = |bounded: &Self, masked: &Self| {
             bounded.ranges.iter().find_map(|(value, range)| {
@@ -116,7 +123,8 @@ impl Readings {
 /// For two ranges whose members pair off but for one bit: the one where it is clear, and the bit.
 fn twin_ranges(first: &Range, second: &Range) -> Option<(Range, Int)> {
     let bit = first.lower() ^ second.lower();
-    let (low, high) = if first.lower().intersects(&bit) { (second, first) } else { (first, second) };
+    let (low, high) =
+        if first.lower().intersects(&bit) { (second, first) } else { (first, second) };
     let (least, most) = low.unsigned_bounds();
     let keeps_bit = (&least ^ &most).ult(&bit);
     (bit.is_power_of_two() && keeps_bit && low.offset(&bit) == *high).then(|| (low.clone(), bit))
@@ -126,16 +134,21 @@ fn twin_ranges(first: &Range, second: &Range) -> Option<(Range, Int)> {
 fn merge_orders(facts: &Facts<'_>, halves: [Value; 2], join: fn(u8, u8) -> u8) -> Option<Merged> {
     let (first, second) = (facts.comparison(halves[0])?, facts.comparison(halves[1])?);
     // The one that is an order decides which operand stands first.
-    let (first, second) = if first.predicate.is_equality() { (second, first) } else { (first, second) };
+    let (first, second) =
+        if first.predicate.is_equality() { (second, first) } else { (first, second) };
     let second = second.with_left(first.left).filter(|it| it.right == first.right)?;
     let (predicate, other) = (first.predicate, second.predicate);
     let (accepted, signed) = (join(outcomes(predicate), outcomes(other)), predicate.is_signed());
-    (other.is_equality() || other.is_signed() == signed)
-        .then_some(Merged::Outcomes { accepted, signed, operands: [first.left, first.right] })
+    (other.is_equality() || other.is_signed() == signed).then_some(Merged::Outcomes {
+        accepted,
+        signed,
+        operands: [first.left, first.right],
+    })
 }
 
 fn merge(facts: &Facts<'_>, halves: [Value; 2], conjunction: bool) -> Option<Merged> {
-    let by_orders = merge_orders(facts, halves, if conjunction { |a, b| a & b } else { |a, b| a | b });
+    let by_orders =
+        merge_orders(facts, halves, if conjunction { |a, b| a & b } else { |a, b| a | b });
     by_orders.or_else(|| {
         // A disjunction is the opposite of the conjunction of the opposites.
         let may_grow = halves.iter().all(|&half| facts.body.has_one_use(half));
@@ -216,7 +229,8 @@ pub(super) fn merge_nested_tests(
     let (halves, conjunction) = facts.any_junction(result)?;
     let (merged, rest, is_first, is_lazy) = [0, 1].into_iter().find_map(|side| {
         let (nested, alone) = (halves[side], halves[1 - side]);
-        let inner = facts.junction(nested, conjunction).filter(|_| facts.body.has_one_use(nested))?;
+        let inner =
+            facts.junction(nested, conjunction).filter(|_| facts.body.has_one_use(nested))?;
         let leads = side == 1 && is_select(&facts, result);
         let is_lazy = is_select(&facts, result) || is_select(&facts, nested);
         [0, 1].into_iter().find_map(|index| {

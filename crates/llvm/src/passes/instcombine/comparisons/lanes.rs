@@ -55,7 +55,8 @@ pub(super) fn compare_packed_lanes(
         return Some(compare_with_number(editor, predicate, packed, Int::zero(width)));
     }
     let test = lane_test.filter(|it| it.predicate == IntPredicate::Ne)?;
-    let width = packed_width(test.left).filter(|&it| scope.module.data_layout.is_legal_integer(it))?;
+    let width =
+        packed_width(test.left).filter(|&it| scope.module.data_layout.is_legal_integer(it))?;
     let [left, right] =
         [test.left, test.right].map(|it| editor.cast(Opcode::Bitcast, it, Type::int(width)));
     Some(compare_instead(editor, predicate, left, right))

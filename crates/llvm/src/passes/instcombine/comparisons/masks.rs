@@ -43,7 +43,9 @@ fn is_mask(facts: &Facts<'_>, value: Value, low: bool, depth: u32) -> bool {
         Opcode::And | Opcode::Or | Opcode::UMin | Opcode::UMax | Opcode::SMin | Opcode::SMax => {
             is(1, low) && is(0, low)
         }
-        Opcode::Add => low && is_decrement(value, operand(0)) && facts.has_at_most_one_bit(operand(0)),
+        Opcode::Add => {
+            low && is_decrement(value, operand(0)) && facts.has_at_most_one_bit(operand(0))
+        }
         Opcode::Sub => !low && facts.is_zero(operand(0)) && facts.has_at_most_one_bit(operand(1)),
         _ => false,
     }
@@ -83,7 +85,8 @@ pub(super) fn compare_with_mask(
         _ => return None,
     };
     let signed = predicate.is_signed();
-    let applies = is_mask(&facts, other, true, MASK_DEPTH) && (!signed || facts.is_non_negative(other))
+    let applies = is_mask(&facts, other, true, MASK_DEPTH)
+        && (!signed || facts.is_non_negative(other))
         || is_mask(&facts, kept, false, MASK_DEPTH) && (!signed || facts.is_non_zero(kept));
     applies.then(|| compare_instead(editor, fits, kept, other))
 }
@@ -102,14 +105,16 @@ pub(super) fn tighten_against_operand(
         .into_iter()
         .find_map(|opcode| Some((opcode, against_operand(&facts, comparison, opcode)?)))?;
     let predicate = if opcode == Opcode::Xor {
-        (!turned.predicate.is_strict() && facts.is_non_zero(other)).then(|| turned.predicate.strict())?
+        (!turned.predicate.is_strict() && facts.is_non_zero(other))
+            .then(|| turned.predicate.strict())?
     } else {
         let keeps_sign = || match opcode {
             Opcode::And => facts.known_bits(other).is_negative(),
             _ => facts.is_non_negative(other),
         };
         (turned.predicate.is_unsigned() || keeps_sign()).then_some(())?;
-        let moved = Order::of(if opcode == Opcode::And { IntPredicate::Ult } else { IntPredicate::Ugt });
+        let moved =
+            Order::of(if opcode == Opcode::And { IntPredicate::Ult } else { IntPredicate::Ugt });
         let if_moved = moved.decide(turned.predicate.unsigned())?;
         (if_moved == turned.predicate.is_strict()).then(|| super::equality(!if_moved))?
     };

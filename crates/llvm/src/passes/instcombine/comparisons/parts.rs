@@ -20,11 +20,15 @@ pub(super) struct EqualParts {
 
 /// For a truncation, perhaps of a shift, that is used once: the whole, and the bits that it keeps.
 fn field(facts: &Facts<'_>, value: Value) -> Option<(Value, u32, u32)> {
-    let [source] = facts.operands_of(value, Opcode::Trunc).filter(|_| facts.body.has_one_use(value))?;
+    let [source] =
+        facts.operands_of(value, Opcode::Trunc).filter(|_| facts.body.has_one_use(value))?;
     let (width, whole_width) = (facts.width(value)?, facts.width(source)?);
-    let shifted = facts.with_constant(source, Opcode::LShr).filter(|_| facts.body.has_one_use(source));
+    let shifted =
+        facts.with_constant(source, Opcode::LShr).filter(|_| facts.body.has_one_use(source));
     Some(match shifted.map(|(whole, amount)| (whole, amount.to_u32_saturating())) {
-        Some((whole, start)) if start < whole_width => (whole, start, whole_width.min(start + width)),
+        Some((whole, start)) if start < whole_width => {
+            (whole, start, whole_width.min(start + width))
+        }
         _ => (source, 0, width),
     })
 }
@@ -35,7 +39,11 @@ impl EqualParts {
         let Some(comparison) = facts.comparison(condition).map(|it| it.with_truth(truth)) else {
             let bit = if truth { facts.negated(condition)? } else { condition };
             let [difference] = facts.operands_of(bit, Opcode::Trunc)?;
-            return Some(Self { wholes: facts.operands_of(difference, Opcode::Xor)?, start: 0, end: 1 });
+            return Some(Self {
+                wholes: facts.operands_of(difference, Opcode::Xor)?,
+                start: 0,
+                end: 1,
+            });
         };
         if let Some(wholes) = facts.operands_of(comparison.left, Opcode::Xor) {
             let range = Range::exact_region(comparison.predicate, &facts.int(comparison.right)?);

@@ -106,7 +106,8 @@ pub(super) fn bound_before_operation(
     let comparison = comparison_at(&facts, op)?;
     let bound = facts.int(comparison.right).filter(|it| it.width() <= WIDEST)?;
     let step = Step::of(&facts, comparison.left)?.without_promises();
-    let slope = slope(&step).filter(|it| it.takes_equality || !comparison.predicate.is_equality())?;
+    let slope =
+        slope(&step).filter(|it| it.takes_equality || !comparison.predicate.is_equality())?;
     let range = preimage(&step, slope.signed, &Range::exact_region(comparison.predicate, &bound))?;
     let may_add =
         slope.is_costly && (step.opcode().is_division() || facts.body.has_one_use(comparison.left));

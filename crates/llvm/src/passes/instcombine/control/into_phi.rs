@@ -143,23 +143,26 @@ fn value_on_edge(
             let asked = Comparison::new(body.int_predicate(op)?, left, right);
             let facts = editor.facts().before(body.terminator(source));
             let by_branch = || {
-                let branch = Branch::ending(body, source).filter(|it| it.targets[0] != it.targets[1])?;
+                let branch =
+                    Branch::ending(body, source).filter(|it| it.targets[0] != it.targets[1])?;
                 let known =
                     facts.comparison(branch.condition)?.with_truth(branch.targets[0] == join);
                 let narrowed = || facts.comparison_implies(known, behind_extension(&facts, asked)?);
-                let supposed = || facts.assuming(branch.condition, branch.targets[0] == join).decide(asked);
+                let supposed =
+                    || facts.assuming(branch.condition, branch.targets[0] == join).decide(asked);
                 facts.comparison_implies(known, asked).or_else(narrowed).or_else(supposed)
             };
             facts.decide(asked).or_else(by_branch).map(Value::from)
         }
         (Opcode::Bitcast | Opcode::Trunc, &[cast]) => {
-            let undone = if opcode == Opcode::Trunc { [Opcode::ZExt, Opcode::SExt] } else { [opcode; 2] };
+            let undone =
+                if opcode == Opcode::Trunc { [Opcode::ZExt, Opcode::SExt] } else { [opcode; 2] };
             let source = undone.iter().find_map(|&it| scope.cast_source(body, cast, it))?;
             (body.ty(source) == body.result_type(op)).then_some(source)
         }
-        (Opcode::ExtractValue, &[whole]) => {
-            Some(scope.holder_of(body, whole, scope.path_of(body, op)).filter(|it| it.1.is_empty())?.0)
-        }
+        (Opcode::ExtractValue, &[whole]) => Some(
+            scope.holder_of(body, whole, scope.path_of(body, op)).filter(|it| it.1.is_empty())?.0,
+        ),
         (_, &[left, right]) if is_neutral(right) => Some(left),
         (_, &[left, right]) if is_neutral(left) => Some(right),
         _ => None,

@@ -24,13 +24,19 @@ const MOST_FILTERED: usize = 32;
 pub fn needless_clauses(scope: Scope<'_>, editor: &mut Editor<'_, '_>, pad: Op) -> Option<Change> {
     let (body, context) = (&mut *editor.body, scope.context);
     let Detail::LandingPad { mut cleanup } = body.detail(pad) else { return None };
-    let personality = scope.function.as_function()?.personality.and_then(|it| scope.module.global_at(it));
-    let is_any = |it| context.is_zero(it) && personality.is_some_and(|it| CATCH_ALL_IS_NULL.contains(&&*it.name));
+    let personality =
+        scope.function.as_function()?.personality.and_then(|it| scope.module.global_at(it));
+    let is_any = |it| {
+        context.is_zero(it) && personality.is_some_and(|it| CATCH_ALL_IS_NULL.contains(&&*it.name))
+    };
     let (mut clauses, mut seen) = (Vec::new(), FxHashSet::default());
     let mut filters: Vec<Vec<Value>> = Vec::new();
     for &clause in body.operands(pad).iter().filter(|&&it| seen.insert(it)) {
         let mut matches_all = false;
-        match context.element_count(body.ty(clause)).filter(|_| context.is_aggregate(body.ty(clause))) {
+        match context
+            .element_count(body.ty(clause))
+            .filter(|_| context.is_aggregate(body.ty(clause)))
+        {
             None => {
                 clauses.push(clause);
                 matches_all = is_any(clause);
@@ -42,12 +48,18 @@ pub fn needless_clauses(scope: Scope<'_>, editor: &mut Editor<'_, '_>, pad: Op) 
                     let ty = context.element(clause, index)?;
                     allowed.extend(Some(ty).filter(|it| !allowed.contains(it)));
                 }
-                let is_covered = |earlier: &Vec<Value>| earlier.iter().all(|it| allowed.contains(it));
-                if allowed.iter().any(|&it| is_any(it)) || filters.iter().take(MOST_FILTERED).any(is_covered) {
+                let is_covered =
+                    |earlier: &Vec<Value>| earlier.iter().all(|it| allowed.contains(it));
+                if allowed.iter().any(|&it| is_any(it))
+                    || filters.iter().take(MOST_FILTERED).any(is_covered)
+                {
                     continue;
                 }
                 clauses.push(match allowed.first() {
-                    Some(&first) => context.aggregate(context.array_type(body.ty(first), allowed.len() as u64), &allowed),
+                    Some(&first) => context.aggregate(
+                        context.array_type(body.ty(first), allowed.len() as u64),
+                        &allowed,
+                    ),
                     None => clause,
                 });
                 matches_all = allowed.is_empty();

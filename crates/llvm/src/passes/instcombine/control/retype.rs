@@ -25,7 +25,9 @@ fn web_of(scope: Scope<'_>, body: &Body, first: Op, ty: Type) -> Option<SmallVec
                     web.extend(Some(op).filter(|it| !web.contains(it)));
                     web.len() <= LARGEST_WEB
                 }
-                Some(op) if body.opcode(op) == Opcode::Bitcast => body.ty(body.operand(op, 0)) == ty,
+                Some(op) if body.opcode(op) == Opcode::Bitcast => {
+                    body.ty(body.operand(op, 0)) == ty
+                }
                 Some(op) => is_plain(body, op, Opcode::Load) && body.has_one_use(input),
                 None => input.is_constant() && scope.bitcast_constant(input, ty).is_some(),
             };
@@ -37,18 +39,24 @@ fn web_of(scope: Scope<'_>, body: &Body, first: Op, ty: Type) -> Option<SmallVec
         Opcode::Bitcast => body.result_type(user) == ty,
         _ => is_plain(body, user, Opcode::Store) || web.contains(&user),
     };
-    let is_private = |value| body.use_count(value) <= MOST_USES && body.users(value).all(takes_either);
+    let is_private =
+        |value| body.use_count(value) <= MOST_USES && body.users(value).all(takes_either);
     web.iter().all(|&phi| is_private(body.result(phi))).then(|| web.clone())
 }
 
 /// `bitcast(phi [bitcast %x, ...], [load %p, ...])  -->  phi [%x, ...], [load %p, ...]`
-pub fn phis_in_cast_type(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cast: Op) -> Option<Change> {
+pub fn phis_in_cast_type(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    cast: Op,
+) -> Option<Change> {
     let body = &mut *editor.body;
     let (source, ty) = (body.operand(cast, 0), body.result_type(cast));
     let first = body.defined_by(source, Opcode::Phi)?;
     let is_data = |ty| ty != Type::X86_AMX && !scope.context.scalar(ty).is_pointer();
     // A cast that is only stored is about to go.
-    let is_stored = body.sole_user(body.result(cast)).is_some_and(|it| body.opcode(it) == Opcode::Store);
+    let is_stored =
+        body.sole_user(body.result(cast)).is_some_and(|it| body.opcode(it) == Opcode::Store);
     (is_data(ty) && is_data(body.ty(source)) && !is_stored).then_some(())?;
     let web = web_of(scope, body, first, ty)?;
     for &phi in &web {
@@ -62,7 +70,8 @@ pub fn phis_in_cast_type(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cast: Op
         body.kill_records(value);
         body.set_type(value, ty);
         body.set_flags(phi, Flags::empty());
-        let casts: SmallVec<[Op; 2]> = body.users(value).filter(|&it| body.opcode(it) == Opcode::Bitcast).collect();
+        let casts: SmallVec<[Op; 2]> =
+            body.users(value).filter(|&it| body.opcode(it) == Opcode::Bitcast).collect();
         casts.into_iter().for_each(|cast| body.replace(cast, value));
     }
     Some(Change::Updated)
@@ -75,7 +84,10 @@ fn retyped_input(scope: Scope<'_>, body: &mut Body, input: Value, ty: Type) -> V
         // The load takes the type of its one user in its own turn.
         Some(load) => {
             let cast = Builder::before(scope, body, load).cast(Opcode::Bitcast, input, ty);
-            body.place(body.defining_op(cast).expect("a load is no constant"), Position::After(load));
+            body.place(
+                body.defining_op(cast).expect("a load is no constant"),
+                Position::After(load),
+            );
             cast
         }
         None => scope.bitcast_constant(input, ty).expect("the web has only constants that fold"),

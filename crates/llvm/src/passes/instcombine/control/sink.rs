@@ -49,14 +49,17 @@ fn destination(scope: Scope<'_>, editor: &Editor<'_, '_>, op: Op) -> Option<Bloc
         return None;
     }
     let is_invariant = || {
-        body.opcode(op) == Opcode::Load && scope.module.attachment(body, op, AttachmentKind::InvariantLoad).is_some()
+        body.opcode(op) == Opcode::Load
+            && scope.module.attachment(body, op, AttachmentKind::InvariantLoad).is_some()
     };
     let can_wait = body.opcode(op).is_pure()
         || (!scope.has_side_effects(body, op) || follows && only_writes_dead_slot(scope, body, op))
             && !scope.is_call_with(body, op, AttributeKind::Convergent)
             && body.call_site(op).is_none_or(|site| site.bundles.is_none())
             && body.result_type(op) != Type::TOKEN
-            && (!scope.may_read(body, op) || is_invariant() || follows && is_unwritten_after(scope, body, op));
+            && (!scope.may_read(body, op)
+                || is_invariant()
+                || follows && is_unwritten_after(scope, body, op));
     can_wait.then_some(target)
 }
 
@@ -65,10 +68,13 @@ fn only_writes_dead_slot(scope: Scope<'_>, body: &Body, call: Op) -> bool {
     let is_private = |pointer| {
         let source = |&it: &Value| {
             let op = body.defining_op(it)?;
-            matches!(body.opcode(op), Opcode::Gep | Opcode::AddrSpaceCast).then(|| body.operand(op, 0))
+            matches!(body.opcode(op), Opcode::Gep | Opcode::AddrSpaceCast)
+                .then(|| body.operand(op, 0))
         };
         let chain = std::iter::successors(Some(pointer), source).take(MOST_USES);
-        chain.take_while(|&it| body.has_one_use(it)).any(|it| body.defined_by(it, Opcode::Alloca).is_some())
+        chain
+            .take_while(|&it| body.has_one_use(it))
+            .any(|it| body.defined_by(it, Opcode::Alloca).is_some())
     };
     let is_harmless = |(index, &argument): (usize, &Value)| {
         !scope.context.scalar(body.ty(argument)).is_pointer()

@@ -58,7 +58,9 @@ pub(super) fn index_at_index_width(
     gep.indices.iter().find(|&&index| width_of(index) != Some(width))?;
     let (place, index) = scope.gep_steps(gep).enumerate().find_map(|(place, step)| match step {
         Step::Scaled { index, .. } if width_of(index) != Some(width) => Some((place + 1, index)),
-        Step::Scalable { index } if place == 0 && width_of(index) != Some(width) => Some((1, index)),
+        Step::Scalable { index } if place == 0 && width_of(index) != Some(width) => {
+            Some((1, index))
+        }
         _ => None,
     })?;
     let ty = scope.context.with_scalar(body.ty(index), Type::int(width));
@@ -84,14 +86,14 @@ pub(super) fn one_index_per_step(
 ) -> Option<Change> {
     let body = &*editor.body;
     let ty = body.result_type(op);
-    let gep =
-        scope.as_gep(body, body.result(op)).filter(|it| it.indices.len() > 1)?;
+    let gep = scope.as_gep(body, body.result(op)).filter(|it| it.indices.len() > 1)?;
     let mut strides: SmallVec<[Stride; 4]> = SmallVec::new();
     for step in scope.gep_steps(gep) {
         let constant = |offset| {
             Stride::in_bytes(
                 gep.base,
-                scope.context.int_of(Type::int(scope.index_width(ty)), offset), gep.flags,
+                scope.context.int_of(Type::int(scope.index_width(ty)), offset),
+                gep.flags,
             )
         };
         strides.push(
@@ -169,7 +171,8 @@ pub(super) fn merge_indices(
         (body.operand(sub, 1) == taken).then(|| body.operand(sub, 0))
     };
     let complements = |one, other| editor.facts().negated(one) == Some(other);
-    let index = match complements(inner.index, outer.index) || complements(outer.index, inner.index) {
+    let index = match complements(inner.index, outer.index) || complements(outer.index, inner.index)
+    {
         true => scope.context.int_of(body.ty(outer.index), -1),
         false => without(outer.index, inner.index).or_else(|| without(inner.index, outer.index))?,
     };
@@ -178,12 +181,17 @@ pub(super) fn merge_indices(
 }
 
 /// `gep(i32, gep(i8, p, -4), x + 1) --> gep(i32, p, x)`
-pub(super) fn cancel_constant_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn cancel_constant_offsets(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, outer) = (&*editor.body, Stride::at(scope, editor.body, op)?);
     let [index, added] = body.leading_operands(body.defined_by(outer.index, Opcode::Add)?);
     let (added, inner) = (scope.context.as_int(added)?, Stride::of(scope, body, outer.base)?);
     let sum = inner.constant_bytes(scope)? + &(added * &Int::new(added.width(), outer.bytes));
-    sum.is_zero().then(|| Stride { base: inner.base, index, flags: Flags::empty(), ..outer }.rewrite(editor))
+    sum.is_zero()
+        .then(|| Stride { base: inner.base, index, flags: Flags::empty(), ..outer }.rewrite(editor))
 }
 
 /// `gep(T, p, x /exact size) --> gep(i8, p, x)`, and `gep(T, p, x * C) --> gep(i8, p, x * C * size)`
@@ -192,8 +200,10 @@ pub(super) fn scale_into_index(
     editor: &mut Editor<'_, '_>,
     op: Op,
 ) -> Option<Change> {
-    let (body, stride) =
-        (&*editor.body, Stride::of_lanes(scope, editor.body, editor.body.result(op)).filter(|it| it.bytes > 1)?);
+    let (body, stride) = (
+        &*editor.body,
+        Stride::of_lanes(scope, editor.body, editor.body.result(op)).filter(|it| it.bytes > 1)?,
+    );
     let source = body.defining_op(stride.index)?;
     if let Some(bytes) = scope.exact_dividend(body, stride.index, stride.bytes) {
         return Some(Stride::in_bytes(stride.base, bytes, stride.flags).rewrite(editor));
@@ -246,7 +256,12 @@ pub(super) fn scalable_step_in_bytes(
 }
 
 /// Builds a size, or a number of lanes, that is `least` times what run time says.
-pub(super) fn times_vscale(scope: Scope<'_>, editor: &mut Editor<'_, '_>, ty: Type, least: u64) -> Value {
+pub(super) fn times_vscale(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    ty: Type,
+    least: u64,
+) -> Value {
     let vscale = builder(scope, editor).named_intrinsic(Opcode::Call, "llvm.vscale", &[], ty);
     let least = scope.context.int_of(ty, least as i64);
     editor.binary(Opcode::Mul, Flags::NUW, editor.body.result(vscale), least)

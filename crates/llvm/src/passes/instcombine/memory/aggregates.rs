@@ -31,9 +31,14 @@ pub(super) fn extract_from_holder(
 }
 
 /// `extractvalue(insertvalue(a, x, 1, 0), 1) --> insertvalue(extractvalue(a, 1), x, 0)`
-pub(super) fn insert_into_extracted(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn insert_into_extracted(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, whole) = (&*editor.body, editor.body.operand(op, 0));
-    let insertion = body.defined_by(whole, Opcode::InsertValue).filter(|_| body.has_one_use(whole))?;
+    let insertion =
+        body.defined_by(whole, Opcode::InsertValue).filter(|_| body.has_one_use(whole))?;
     let (path, ty) = (scope.path_of(body, op), body.result_type(op));
     let within = scope.path_of(body, insertion).strip_prefix(path).filter(|it| !it.is_empty())?;
     let [before, inserted] = body.leading_operands(insertion);
@@ -43,11 +48,16 @@ pub(super) fn insert_into_extracted(scope: Scope<'_>, editor: &mut Editor<'_, '_
 }
 
 /// `extractvalue(select(c, {x, y}, b), 0) --> select(c, x, extractvalue(b, 0))`
-pub(super) fn extract_from_each_arm(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn extract_from_each_arm(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, whole) = (&*editor.body, editor.body.operand(op, 0));
     let select = body.defined_by(whole, Opcode::Select)?;
     let ([_, arms @ ..], path) = (body.leading_operands::<3>(select), scope.path_of(body, op));
-    let known = arms.map(|arm| Some(scope.holder_of(body, arm, path).filter(|it| it.1.is_empty())?.0));
+    let known =
+        arms.map(|arm| Some(scope.holder_of(body, arm, path).filter(|it| it.1.is_empty())?.0));
     let needed = if body.has_one_use(whole) { 1 } else { 2 };
     (known.iter().flatten().count() >= needed).then_some(())?;
     let ty = body.result_type(op);
@@ -117,7 +127,8 @@ pub(super) fn join_whole_aggregates(
         .iter()
         .map(phi_of)
         .collect::<Option<_>>()?;
-    let parts: Vec<_> = sources.iter().map(|&it| inputs_from(body, &phis, it)).collect::<Option<_>>()?;
+    let parts: Vec<_> =
+        sources.iter().map(|&it| inputs_from(body, &phis, it)).collect::<Option<_>>()?;
     let found: Vec<_> = parts.iter().map(|it| scope.common_source(body, ty, it)).collect();
     let can_assemble = |place: usize| {
         phis.iter().all(|&it| body.has_one_use(body.result(it)))
@@ -134,7 +145,8 @@ pub(super) fn join_whole_aggregates(
         let add = |whole, (index, &part)| builder.insert_value(whole, &[index], part);
         (0..).zip(&parts[place]).fold(scope.context.poison(ty), add)
     };
-    let inputs: Vec<Value> = (0..sources.len()).map(|it| found[it].unwrap_or_else(|| assemble(it))).collect();
+    let inputs: Vec<Value> =
+        (0..sources.len()).map(|it| found[it].unwrap_or_else(|| assemble(it))).collect();
     let phi = NewOp::new(Opcode::Phi, &inputs).blocks(&sources);
     Some(Change::Replace(editor.build_at(Position::Start(block), phi, ty)))
 }

@@ -37,9 +37,9 @@ pub(super) fn compare_private_slot(
     let uses = uses_of(scope, editor.body, editor.body.result(alloca), None, |user, role| {
         // A call that could keep the address is harmless only if nothing reads what it writes.
         match role {
-    Role::Merges | Role::Mentions => false,
-    _ => role != Role::Writes || editor.body.opcode(user) != Opcode::Call,
-}
+            Role::Merges | Role::Mentions => false,
+            _ => role != Role::Writes || editor.body.opcode(user) != Opcode::Call,
+        }
     })?;
     tests_with_others(&uses).into_iter().for_each(|test| settle_as_unequal(editor.body, test));
     Some(Change::Updated)
@@ -59,8 +59,13 @@ pub(super) fn erase_unread_object(
     let (object, mut accesses) = (body.result(op), None);
     let uses = uses_of(scope, body, object, family, |user, role| match role {
         Role::Reads if filling == Filling::Unknown => false,
-// A fill may become a call, which `memcpy.inline` forbids.
-Role::Reads if filling == Filling::Zeros && scope.module.calls_intrinsic(body, user, "llvm.memcpy.inline") => false,
+        // A fill may become a call, which `memcpy.inline` forbids.
+        Role::Reads
+            if filling == Filling::Zeros
+                && scope.module.calls_intrinsic(body, user, "llvm.memcpy.inline") =>
+        {
+            false
+        }
         Role::Reads | Role::Writes => *accesses.get_or_insert(role) == role,
         _ => !matches!(role, Role::Lends | Role::Entrusts | Role::Merges),
     })?;
@@ -80,7 +85,10 @@ Role::Reads if filling == Filling::Zeros && scope.module.calls_intrinsic(body, u
     for &(user, role) in uses.iter().rev() {
         if !body.is_placed(user) || role == Role::Mentions {
             continue;
-        } else if role == Role::Reads && filling == Filling::Zeros && body.opcode(user) != Opcode::Load {
+        } else if role == Role::Reads
+            && filling == Filling::Zeros
+            && body.opcode(user) != Opcode::Load
+        {
             fill_with_zeros(scope, body, user);
         } else if let Some(result) = body.first_result(user).filter(|_| role != Role::Derives) {
             let value = match (role, filling) {

@@ -54,7 +54,9 @@ pub(super) fn raise_result_alignment(
     known: Alignment,
 ) {
     let stated = scope.module.call_attribute(body, call, Slot::Result, AttributeKind::Align);
-    if !matches!(stated, Some(&Attribute::Number(_, bytes)) if bytes >= known.bytes()) && known > Alignment::ONE {
+    if !matches!(stated, Some(&Attribute::Number(_, bytes)) if bytes >= known.bytes())
+        && known > Alignment::ONE
+    {
         add_result_attribute(
             scope,
             body,

@@ -4,9 +4,9 @@ use foldwright_ir::{Access, Body, Op, Opcode, Ordering, Type, Use, Value};
 use foldwright_num::IntPredicate;
 use foldwright_rewrite::{Change, Editor};
 
-use super::constant_copies::{is_constant_memory, is_read_only};
 use super::arguments::{least_length, note_accessed};
 use super::builder;
+use super::constant_copies::{is_constant_memory, is_read_only};
 use crate::Scope;
 
 /// The intrinsics that copy or fill by atomic elements, and their plain forms.

@@ -1,6 +1,8 @@
 //! Direct calls that do not call a function as it is defined.
 
-use foldwright_ir::{AttributeList, Body, CallSite, Detail, NewOp, Op, Opcode, TailCall, Type, TypeKind, Value};
+use foldwright_ir::{
+    AttributeList, Body, CallSite, Detail, NewOp, Op, Opcode, TailCall, Type, TypeKind, Value,
+};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
@@ -40,11 +42,13 @@ fn may_adapt(scope: Scope<'_>, site: CallSite, callee: &Function, places: usize)
     let at = |list, slot| scope.module.attributes.at(list, slot);
     let own = at(callee.attributes, Slot::Function);
     let is_passed_plainly = |index| {
-        let sets = [site.attributes, callee.attributes].map(|list| at(list, Slot::Parameter(index)));
+        let sets =
+            [site.attributes, callee.attributes].map(|list| at(list, Slot::Parameter(index)));
         !PASSING.iter().any(|&kind| sets.iter().any(|set| set.has(kind)))
     };
     // These may read arguments that their type does not mention.
-    let sees_registers = own.has(AttributeKind::Naked) || own.text(scope.context.symbol(b"thunk")).is_some();
+    let sees_registers =
+        own.has(AttributeKind::Naked) || own.text(scope.context.symbol(b"thunk")).is_some();
     callee.has_body
         && !sees_registers
         && site.tail != TailCall::MustTail
@@ -56,9 +60,14 @@ fn may_adapt(scope: Scope<'_>, site: CallSite, callee: &Function, places: usize)
 
 /// `call void @f(i32 1, i32 2) --> call void @f(i32 1)`, where `@f` is defined with one parameter.
 /// Arguments that are missing become zero, and those of another type are cast.
-pub(super) fn call_as_defined(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+pub(super) fn call_as_defined(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    call: Op,
+) -> Option<Change> {
     let body = &*editor.body;
-    let (site, global) = (body.call_site(call)?, scope.module.global_at(*body.operands(call).last()?)?);
+    let (site, global) =
+        (body.call_site(call)?, scope.module.global_at(*body.operands(call).last()?)?);
     let signature = Some(global.value_type).filter(|&it| it != site.signature)?;
     let TypeKind::Function { result, parameters, variadic } = scope.context.kind(signature) else {
         return None;
@@ -67,15 +76,28 @@ pub(super) fn call_as_defined(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cal
     let is_result_fit = wanted == result
         || body.is_unused(call) && !scope.context.is_aggregate(result)
         || body.opcode(call) == Opcode::Call && is_same_bits(scope, result, wanted);
-    let is_fit = may_adapt(scope, site, global.as_function()?, arguments.len().max(parameters.len()))
-        && !global.linkage.is_interposable()
-        && is_result_fit
-        && arguments.iter().zip(parameters).all(|(&it, &ty)| is_same_bits(scope, body.ty(it), ty))
-        && parameters.iter().skip(arguments.len()).all(|&ty| scope.context.scalar(ty).is_int() || ty.is_pointer() || ty.is_float());
+    let is_fit =
+        may_adapt(scope, site, global.as_function()?, arguments.len().max(parameters.len()))
+            && !global.linkage.is_interposable()
+            && is_result_fit
+            && arguments
+                .iter()
+                .zip(parameters)
+                .all(|(&it, &ty)| is_same_bits(scope, body.ty(it), ty))
+            && parameters
+                .iter()
+                .skip(arguments.len())
+                .all(|&ty| scope.context.scalar(ty).is_int() || ty.is_pointer() || ty.is_float());
     is_fit.then_some(())?;
 
     // What is passed beyond the parameters is promoted, as C does.
-    let promoted = |&it: &Value| if body.ty(it).int_width().is_some_and(|width| width < 32) { Type::I32 } else { body.ty(it) };
+    let promoted = |&it: &Value| {
+        if body.ty(it).int_width().is_some_and(|width| width < 32) {
+            Type::I32
+        } else {
+            body.ty(it)
+        }
+    };
     let extra = arguments.iter().skip(parameters.len()).filter(|_| variadic).map(promoted);
     let types: SmallVec<[Type; 4]> = parameters.iter().copied().chain(extra).collect();
     let attributes = adapted_attributes(scope, body, call, (&types, result))?;
@@ -100,28 +122,53 @@ pub(super) fn call_as_defined(scope: Scope<'_>, editor: &mut Editor<'_, '_>, cal
 }
 
 /// The attributes of `call` for these types of arguments and result.
-fn adapted_attributes(scope: Scope<'_>, body: &Body, call: Op, (types, result): (&[Type], Type)) -> Option<AttributeList> {
+fn adapted_attributes(
+    scope: Scope<'_>,
+    body: &Body,
+    call: Op,
+    (types, result): (&[Type], Type),
+) -> Option<AttributeList> {
     let (table, old) = (&scope.module.attributes, body.call_site(call)?.attributes);
-    let mut new = table.with_set(AttributeList::EMPTY, Slot::Function, table.id_at(old, Slot::Function));
+    let mut new =
+        table.with_set(AttributeList::EMPTY, Slot::Function, table.id_at(old, Slot::Function));
     if result == body.result_type(call) {
         new = table.with_set(new, Slot::Result, table.id_at(old, Slot::Result));
     } else if !body.is_unused(call) {
         new = table.with_set(new, Slot::Result, retyped(scope, old, Slot::Result)?);
     }
-    for (index, (&argument, &ty)) in scope.module.arguments(body, call).iter().zip(types).enumerate() {
+    for (index, (&argument, &ty)) in
+        scope.module.arguments(body, call).iter().zip(types).enumerate()
+    {
         let slot = Slot::Parameter(index);
-        let set = if body.ty(argument) == ty { table.id_at(old, slot) } else { retyped(scope, old, slot)? };
-        new = scope.module.without_attributes(table.with_set(new, slot, set), slot, &[AttributeKind::Returned]);
+        let set = if body.ty(argument) == ty {
+            table.id_at(old, slot)
+        } else {
+            retyped(scope, old, slot)?
+        };
+        new = scope.module.without_attributes(
+            table.with_set(new, slot, set),
+            slot,
+            &[AttributeKind::Returned],
+        );
     }
     Some(new)
 }
 
 /// `call @f() ["kcfi"(i32 1)] --> call @f()`: only an indirect call has its target's type checked.
-pub(super) fn drop_type_check(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+pub(super) fn drop_type_check(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    call: Op,
+) -> Option<Change> {
     let body = &mut *editor.body;
     let site = body.call_site(call).filter(|site| site.bundles.is_some())?;
-    let callee = *body.operands(call).last().filter(|_| scope.module.callee(body, call).is_some())?;
-    scope.module.bundles(body, call).all(|it| scope.context.text(it.tag) == b"kcfi").then_some(())?;
+    let callee =
+        *body.operands(call).last().filter(|_| scope.module.callee(body, call).is_some())?;
+    scope
+        .module
+        .bundles(body, call)
+        .all(|it| scope.context.text(it.tag) == b"kcfi")
+        .then_some(())?;
     let operands = [scope.module.arguments(body, call), &[callee]].concat();
     body.set_operands(call, &operands);
     body.set_detail(call, Detail::Call(CallSite { bundles: None, ..site }));

@@ -3,12 +3,17 @@
 use foldwright_ir::{NewOp, Op, Opcode, Value};
 use foldwright_rewrite::{Change, Editor};
 
-use super::strides::Stride;
 use super::builder;
+use super::strides::Stride;
 use crate::Scope;
 
 /// Builds a select like `model` between two other values.
-pub(super) fn choose(scope: Scope<'_>, editor: &mut Editor<'_, '_>, model: Op, arms: [Value; 2]) -> Value {
+pub(super) fn choose(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    model: Op,
+    arms: [Value; 2],
+) -> Value {
     let (condition, ty) = (editor.body.operand(model, 0), editor.body.ty(arms[0]));
     let select =
         builder(scope, editor).op(NewOp::new(Opcode::Select, &[condition, arms[0], arms[1]]), ty);

@@ -23,12 +23,17 @@ pub(super) fn is_read_only(scope: Scope<'_>, body: &Body, pointer: Value) -> boo
 }
 
 /// `p = alloca; memcpy(p, @c); use(p) --> use(@c)`, if nothing else writes the slot
-pub(super) fn use_copied_constant(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn use_copied_constant(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let body = &mut *editor.body;
     let (slot, mut copy) = (body.result(op), None);
     let uses = uses_of(scope, body, slot, None, |user, role| match role {
         Role::Writes => {
-            matches!(body.opcode(user), Opcode::MemCpy | Opcode::MemMove) && copy.replace(user).is_none()
+            matches!(body.opcode(user), Opcode::MemCpy | Opcode::MemMove)
+                && copy.replace(user).is_none()
         }
         Role::Bounds => body.opcode(user) != Opcode::Call,
         _ => !matches!(role, Role::Entrusts | Role::Tests | Role::Mentions),

@@ -12,7 +12,8 @@ use crate::module::{Attribute, AttributeKind, Slot};
 /// Drops what a call says of its first argument that null would make untrue.
 fn allow_null(scope: Scope<'_>, editor: &mut Editor<'_, '_>, user: Op) {
     use AttributeKind::{Dereferenceable, DereferenceableOrNull, NonNull};
-    let stated = scope.module.call_attribute(editor.body, user, Slot::Parameter(0), Dereferenceable);
+    let stated =
+        scope.module.call_attribute(editor.body, user, Slot::Parameter(0), Dereferenceable);
     scope.drop_call_attributes(editor.body, user, Slot::Parameter(0), &[NonNull, Dereferenceable]);
     if let Some(&Attribute::Number(_, bytes)) = stated {
         let weaker = Attribute::Number(DereferenceableOrNull, bytes);
@@ -21,7 +22,11 @@ fn allow_null(scope: Scope<'_>, editor: &mut Editor<'_, '_>, user: Op) {
 }
 
 /// `free(realloc(p, n)) --> free(p)`
-pub(super) fn free_without_resizing(scope: Scope<'_>, editor: &mut Editor<'_, '_>, free: Op) -> Option<Change> {
+pub(super) fn free_without_resizing(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    free: Op,
+) -> Option<Change> {
     use AttributeKind::{Align, Dereferenceable, DereferenceableOrNull, NonNull};
     let body = &mut *editor.body;
     let pointer = body.operand(free, 0);
@@ -35,13 +40,18 @@ pub(super) fn free_without_resizing(scope: Scope<'_>, editor: &mut Editor<'_, '_
 }
 
 /// `if p != null { free(p) } --> free(p)`, in a function that is to be as small as can be
-pub(super) fn free_without_test(scope: Scope<'_>, editor: &mut Editor<'_, '_>, free: Op) -> Option<Change> {
+pub(super) fn free_without_test(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    free: Op,
+) -> Option<Change> {
     scope.function_has(AttributeKind::MinSize).then_some(())?;
     let (body, arm) = (&*editor.body, editor.body.block_of(free));
     let is_alone = body.previous_op(free).is_none() && body.next_op(free) == body.last_op(arm);
     (is_alone && scope.library_call(body, free) == Some(Library::Free)).then_some(())?;
     let branch = Branch::ending(body, body.sole_predecessor(arm)?)?;
-    let side = branch.side_of(arm).filter(|&it| jump_target(body, arm) == Some(branch.targets[1 - it]))?;
+    let side =
+        branch.side_of(arm).filter(|&it| jump_target(body, arm) == Some(branch.targets[1 - it]))?;
     let test = editor.facts().comparison(branch.condition)?.with_truth(side == 0);
     let is_guard = test.predicate == IntPredicate::Ne
         && test.left == body.operand(free, 0)

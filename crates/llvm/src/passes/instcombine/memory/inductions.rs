@@ -12,27 +12,43 @@ use crate::passes::instcombine::control::{MOST_ENTRIES, dominators, phi_like, to
 /// Whether `moving` has left `fixed` behind, and only ever goes further.
 fn has_passed(scope: Scope<'_>, body: &Body, moving: Value, fixed: Value) -> Option<bool> {
     let ahead = scope.strip_constant_offsets(body, moving);
-    let inputs: [Value; 2] = body.operands(body.defined_by(ahead.base, Opcode::Phi)?).try_into().ok()?;
+    let inputs: [Value; 2] =
+        body.operands(body.defined_by(ahead.base, Opcode::Phi)?).try_into().ok()?;
     let [one, other] = inputs.map(|it| scope.strip_constant_offsets(body, it));
     let (start, step) = if one.base == ahead.base { (other, one) } else { (one, other) };
     let fixed = scope.strip_constant_offsets(body, fixed);
     let distance = scope.wrap_offset(body.ty(moving), fixed.offset.wrapping_sub(start.offset))?;
     let stays_in_object = (step.flags & ahead.flags).contains(Flags::INBOUNDS);
     let is_beyond = if step.offset < 0 { ahead.offset < distance } else { ahead.offset > distance };
-    Some(step.base == ahead.base && fixed.base == start.base && start.base != ahead.base && stays_in_object && is_beyond)
+    Some(
+        step.base == ahead.base
+            && fixed.base == start.base
+            && start.base != ahead.base
+            && stays_in_object
+            && is_beyond,
+    )
 }
 
 /// `p = phi [q, ...], [next, ...]; next = gep inbounds(p, 1); next == q --> false`, and the same
 /// where their difference is or-ed with something and compared with zero
-pub(super) fn never_comes_back(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn never_comes_back(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, operands) = (&*editor.body, editor.body.leading_operands(op));
     let predicate = body.int_predicate(op).filter(|it| it.is_equality())?;
     let differ = |[one, other]: [Value; 2]| {
-        [(one, other), (other, one)].iter().any(|it| has_passed(scope, body, it.0, it.1) == Some(true))
+        [(one, other), (other, one)]
+            .iter()
+            .any(|it| has_passed(scope, body, it.0, it.1) == Some(true))
     };
     let is_distance = |&value: &Value| {
-        let pointers = body.defined_by(value, Opcode::Sub).and_then(|it| scope.subtracted_pointers(body, it));
-        pointers.is_some_and(|it| scope.module.index_type(body.ty(it[0])) == body.ty(value) && differ(it))
+        let pointers =
+            body.defined_by(value, Opcode::Sub).and_then(|it| scope.subtracted_pointers(body, it));
+        pointers.is_some_and(|it| {
+            scope.module.index_type(body.ty(it[0])) == body.ty(value) && differ(it)
+        })
     };
     let is_unequal = match body.defined_by(operands[0], Opcode::Or) {
         Some(or) => scope.context.is_zero(operands[1]) && body.operands(or).iter().any(is_distance),
@@ -43,7 +59,11 @@ pub(super) fn never_comes_back(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
 
 /// `p = phi [gep(b, x), ...], [gep(p, 4), ...]; p < gep(b, 400) --> i = phi [x, ...], [i + 4, ...]`
 /// with `gep(b, i)` for `p`, so that the comparison becomes one of integers
-pub(super) fn count_in_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn count_in_offsets(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, [left, right]) = (&*editor.body, editor.body.leading_operands(op));
     body.ty(left).is_pointer().then_some(())?;
     let (phi, bound) = [(left, right), (right, left)].into_iter().find_map(|(moving, bound)| {
@@ -60,7 +80,8 @@ pub(super) fn count_in_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         true => Some(Stride::in_bytes(base, scope.context.zero(body.ty(bound.index)), bound.flags)),
         false => Stride::of(scope, body, input).filter(|it| it.base == base || it.base == moving),
     };
-    let steps: SmallVec<[Stride; 2]> = body.operands(phi).iter().map(step_to).collect::<Option<_>>()?;
+    let steps: SmallVec<[Stride; 2]> =
+        body.operands(phi).iter().map(step_to).collect::<Option<_>>()?;
     let flags = steps.iter().fold(bound.flags, |flags, step| flags & step.flags);
     flags.contains(Flags::INBOUNDS).then_some(())?;
 
@@ -76,7 +97,11 @@ pub(super) fn count_in_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
         editor.at = editor.body.defining_op(input).filter(|_| input != base).unwrap_or(op);
         let (offset, wraps) = (step.offset(scope, editor), Stride { flags, ..step }.wrap_flags());
         let is_relative = step.base == moving;
-        offsets.push(if is_relative { editor.binary(Opcode::Add, wraps, counter, offset) } else { offset });
+        offsets.push(if is_relative {
+            editor.binary(Opcode::Add, wraps, counter, offset)
+        } else {
+            offset
+        });
     }
     editor.body.set_operands(editor.body.defining_op(counter)?, &offsets);
     let operands = [base, counter];
@@ -88,7 +113,11 @@ pub(super) fn count_in_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
 
 /// `gep(phi [gep(p, x), ...], [gep(p, y), ...], z) --> gep(gep(p, phi [x, ...], [y, ...]), z)`, and
 /// the like for two bases, so that the steps may merge
-pub(super) fn step_after_phi(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn step_after_phi(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, base) = (&*editor.body, editor.body.operand(op, 0));
     let phi = body.defined_by(base, Opcode::Phi).filter(|_| body.has_one_use(base))?;
     let inputs = Some(body.operands(phi)).filter(|it| it.len() <= MOST_ENTRIES)?;

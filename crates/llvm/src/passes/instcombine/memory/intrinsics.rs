@@ -51,10 +51,16 @@ pub(super) fn behind_group_barrier(scope: Scope<'_>, body: &Body, value: Value) 
 }
 
 /// `va_start(p); va_end(p) -->`, and the same after `va_copy(p, q)`
-fn erase_unused_argument_list(scope: Scope<'_>, editor: &mut Editor<'_, '_>, end: Op) -> Option<Change> {
+fn erase_unused_argument_list(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    end: Op,
+) -> Option<Change> {
     let body = &*editor.body;
     let start = body.previous_op(end).filter(|&it| {
-        ["llvm.va_start", "llvm.va_copy"].iter().any(|name| scope.module.calls_intrinsic(body, it, name))
+        ["llvm.va_start", "llvm.va_copy"]
+            .iter()
+            .any(|name| scope.module.calls_intrinsic(body, it, name))
     })?;
     (body.operand(start, 0) == body.operand(end, 0)).then(|| {
         editor.erase(start);

@@ -170,19 +170,32 @@ pub(super) fn unpack_aggregate(
 }
 
 /// A load or a store of an aggregate of scalable vectors becomes one of each vector.
-pub(super) fn unpack_scalable(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
-    let (pointer, ty) = scope.accessed(editor.body, op).filter(|it| scope.context.is_aggregate(it.1))?;
+pub(super) fn unpack_scalable(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let (pointer, ty) =
+        scope.accessed(editor.body, op).filter(|it| scope.context.is_aggregate(it.1))?;
     let access = editor.body.access(op).filter(|it| it.is_plain())?;
     let count = scope.context.element_count(ty).filter(|it| (1..=MOST_VECTORS).contains(it))?;
     let part = scope.context.element_type(ty, 0).filter(|&it| scope.context.is_vector(it))?;
-    let layout = scope.module.layout_of(part).filter(|it| it.scalable && it.store_size() == it.alloc_size())?;
+    let layout = scope
+        .module
+        .layout_of(part)
+        .filter(|it| it.scalable && it.store_size() == it.alloc_size())?;
     (1..count).all(|index| scope.context.element_type(ty, index) == Some(part)).then_some(())?;
     let is_load = editor.body.opcode(op) == Opcode::Load;
     let mut whole = if is_load { scope.context.poison(ty) } else { editor.body.operand(op, 0) };
     for index in 0..count as u32 {
         let (least, mut address) = (u64::from(index) * layout.alloc_size(), pointer);
         if index > 0 {
-            let offset = times_vscale(scope, editor, scope.module.index_type(editor.body.ty(pointer)), least);
+            let offset = times_vscale(
+                scope,
+                editor,
+                scope.module.index_type(editor.body.ty(pointer)),
+                least,
+            );
             address = Stride::in_bytes(pointer, offset, Flags::WITHIN_OBJECT).build(scope, editor);
         }
         let access = Access::plain(access.alignment.at_offset(least));
@@ -199,7 +212,11 @@ pub(super) fn unpack_scalable(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op:
 }
 
 /// `load(gep inbounds(T, @g, x)) --> load @g`, where `@g` has room for only one `T`
-pub(super) fn access_only_element(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn access_only_element(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, (pointer, ty)) = (&*editor.body, scope.accessed(editor.body, op)?);
     let step = Stride::of(scope, body, pointer).filter(|it| !it.index.is_constant())?;
     let is_small = |object| scope.object_size(body, object).is_some_and(|size| size <= step.bytes);

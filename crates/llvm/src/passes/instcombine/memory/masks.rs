@@ -4,8 +4,8 @@ use foldwright_ir::{Alignment, Body, Flags, Op, Opcode, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor, Facts};
 
-use super::strides::Stride;
 use super::arguments::raise_result_alignment;
+use super::strides::Stride;
 use crate::Scope;
 use crate::module::{AttributeKind, Slot};
 
@@ -78,7 +78,9 @@ fn without_masked_offset(
         cleared & &Int::low_bits(offset.width(), scope.known_alignment(body, step.base).log2());
     // A shorter step forward ends between the two ends of the old one.
     let flags = if offset.is_negative() { Flags::empty() } else { step.flags };
-    offset.intersects(&lost).then(|| Stride::in_bytes(step.base, scope.context.int(offset & &!&lost), flags))
+    offset
+        .intersects(&lost)
+        .then(|| Stride::in_bytes(step.base, scope.context.int(offset & &!&lost), flags))
 }
 
 /// `ptrtoint(ptrmask(p, m)) --> ptrtoint(p) & m`

@@ -73,8 +73,13 @@ fn role_in_call(
         {
             return Some(Role::Bounds);
         }
-        let is_resized = family == Some(Family::MALLOC) && scope.library_call(body, user) == Some(Library::Realloc);
-        if is_resized || body.first_result(user).is_some_and(|it| behind_group_barrier(scope, body, it).is_some()) {
+        let is_resized = family == Some(Family::MALLOC)
+            && scope.library_call(body, user) == Some(Library::Realloc);
+        if is_resized
+            || body
+                .first_result(user)
+                .is_some_and(|it| behind_group_barrier(scope, body, it).is_some())
+        {
             return Some(Role::Derives);
         } else if only_writes_argument(scope, body, user, index) {
             return Some(Role::Writes);
@@ -118,10 +123,12 @@ pub(super) fn uses_of(
             let role =
                 role_of(scope, body, each, family).filter(|&role| accept(each.user, role))?;
             if role != Role::Merges || merges.insert(each.user) {
-found.push((each.user, role));
-}
+                found.push((each.user, role));
+            }
         }
-        let Some(next) = found[searched..].iter().position(|it| matches!(it.1, Role::Derives | Role::Merges)) else {
+        let Some(next) =
+            found[searched..].iter().position(|it| matches!(it.1, Role::Derives | Role::Merges))
+        else {
             return Some(found);
         };
         pointer = body.result(found[searched + next].0);

@@ -135,11 +135,17 @@ pub(super) fn merge_space_casts(
 }
 
 /// `ptrtoint(insertelement(inttoptr x, p, i)) --> insertelement(x, ptrtoint p, i)`
-pub(super) fn insert_address(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn insert_address(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, ty) = (&*editor.body, editor.body.result_type(op));
     let pointers = Some(body.operand(op, 0)).filter(|&it| body.has_one_use(it))?;
-    let [others, pointer, lane] = body.leading_operands(body.defined_by(pointers, Opcode::InsertElement)?);
-    let numbers = scope.cast_source(body, others, Opcode::IntToPtr).filter(|&it| body.ty(it) == ty)?;
+    let [others, pointer, lane] =
+        body.leading_operands(body.defined_by(pointers, Opcode::InsertElement)?);
+    let numbers =
+        scope.cast_source(body, others, Opcode::IntToPtr).filter(|&it| body.ty(it) == ty)?;
     (scope.pointer_sized(body.ty(pointers))? == ty).then(|| {
         let address = editor.cast(Opcode::PtrToInt, pointer, scope.context.scalar(ty));
         editor.rewrite_as(NewOp::new(Opcode::InsertElement, &[numbers, address, lane]))
@@ -147,7 +153,11 @@ pub(super) fn insert_address(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: 
 }
 
 /// `ptrtoint(gep(i8, p, x - ptrtoint q)) --> ptrtoint p - ptrtoint q + x`, if both come from one base
-pub(super) fn address_less_its_base(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn address_less_its_base(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, ty) = (&*editor.body, editor.body.result_type(op));
     let step = Stride::of(scope, body, body.operand(op, 0)).filter(|it| it.bytes == 1)?;
     let [start, taken] = body.leading_operands(body.defined_by(step.index, Opcode::Sub)?);

@@ -4,8 +4,8 @@ use foldwright_ir::{Body, Flags, NewOp, Op, Opcode, Predicate, Type, Value};
 use foldwright_rewrite::{Change, Editor};
 use smallvec::SmallVec;
 
-use super::strides::Stride;
 use super::builder;
+use super::strides::Stride;
 use crate::Scope;
 
 /// How many steps from a common base each of two pointers may be.
@@ -99,8 +99,7 @@ pub(super) fn compare_offsets(
     op: Op,
 ) -> Option<Change> {
     let (body, pointers) = (&*editor.body, editor.body.leading_operands(op));
-    let predicate =
-        body.int_predicate(op).filter(|it| !it.is_signed())?;
+    let predicate = body.int_predicate(op).filter(|it| !it.is_signed())?;
     let ty = Some(body.ty(pointers[0])).filter(|&it| scope.context.scalar(it).is_pointer())?;
     let index_type = scope.module.index_type(ty);
     let paths = paths_from_common_base(scope, body, pointers)?;
@@ -152,7 +151,8 @@ pub(super) fn compare_bases(
 /// The two pointers, or vectors of them, whose addresses a `sub` takes in at most the index width.
 fn subtracted(scope: Scope<'_>, body: &Body, sub: Op) -> Option<[Value; 2]> {
     scope.subtracted_pointers(body, sub).or_else(|| {
-        let [left, right] = body.leading_operands(sub).map(|it| scope.cast_source(body, it, Opcode::PtrToInt));
+        let [left, right] =
+            body.leading_operands(sub).map(|it| scope.cast_source(body, it, Opcode::PtrToInt));
         let ty = body.ty(left?);
         (body.ty(right?) == ty && scope.module.index_type(ty) == body.result_type(sub))
             .then_some([left?, right?])
@@ -160,7 +160,11 @@ fn subtracted(scope: Scope<'_>, body: &Body, sub: Op) -> Option<[Value; 2]> {
 }
 
 /// `ptrtoint(gep(p, x)) - ptrtoint(gep(p, y)) --> x - y`
-pub(super) fn subtract_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn subtract_offsets(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, pointers) = (&*editor.body, subtracted(scope, editor.body, op)?);
     let paths = paths_from_common_base(scope, body, pointers)?;
     let (shared, ty) = (flags_of(&paths[0]) & flags_of(&paths[1]), body.ty(pointers[0]));
@@ -173,19 +177,29 @@ pub(super) fn subtract_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
     let distance = match (&*paths[0], &*paths[1]) {
         (&[(_, left)], &[(_, right)]) if are_alike(body, [left, right], index_type) => {
             let index = editor.binary(Opcode::Sub, flags, left.index, right.index);
-            editor.binary(Opcode::Mul, flags, index, scope.context.int_of(index_type, left.bytes as i64))
+            editor.binary(
+                Opcode::Mul,
+                flags,
+                index,
+                scope.context.int_of(index_type, left.bytes as i64),
+            )
         }
         (&[(address, step)], []) | ([], &[(address, step)])
-            if !signed.is_empty() && body.has_one_use(address) && body.ty(step.index) == index_type =>
+            if !signed.is_empty()
+                && body.has_one_use(address)
+                && body.ty(step.index) == index_type =>
         {
             let (bytes, is_forward) = (step.bytes as i64, paths[1].is_empty());
-            let factor = scope.context.int_of(index_type, if is_forward { bytes } else { bytes.wrapping_neg() });
+            let factor = scope
+                .context
+                .int_of(index_type, if is_forward { bytes } else { bytes.wrapping_neg() });
             flags.set(Flags::NUW, is_forward && (rises || shared.contains(Flags::NUW)));
             editor.binary(Opcode::Mul, flags, step.index, factor)
         }
         (_, []) => offset_of(scope, editor, &paths[0], pointers[0]),
         _ => {
-            let [left, right] = paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
+            let [left, right] =
+                paths.each_ref().map(|path| offset_of(scope, editor, path, pointers[0]));
             editor.binary(Opcode::Sub, flags, left, right)
         }
     };
@@ -193,13 +207,18 @@ pub(super) fn subtract_offsets(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op
 }
 
 /// `zext(ptrtoint(gep nuw(p, x))) - zext(ptrtoint p) --> zext x`, and `sext x` for `nusw`
-pub(super) fn subtract_widened_addresses(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) -> Option<Change> {
+pub(super) fn subtract_widened_addresses(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
     let (body, wide) = (&*editor.body, editor.body.result_type(op));
     let pointer_behind = |value| {
         let number = scope.cast_source(body, value, Opcode::ZExt).unwrap_or(value);
         let pointer = scope.cast_source(body, number, Opcode::PtrToInt)?;
         let whole = scope.pointer_sized(body.ty(pointer))?;
-        let is_widened = whole.int_width()? < wide.int_width()? && whole.int_width() <= body.ty(number).int_width();
+        let is_widened = whole.int_width()? < wide.int_width()?
+            && whole.int_width() <= body.ty(number).int_width();
         (is_widened && whole == scope.module.index_type(body.ty(pointer))).then_some(pointer)
     };
     let [left, right] = body.leading_operands(op);

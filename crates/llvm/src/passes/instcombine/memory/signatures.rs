@@ -25,7 +25,11 @@ fn parts_of(scope: Scope<'_>, body: &Body, call: Op) -> Option<(Value, Scheme, S
 }
 
 /// `auth(sign(p, k, d), k, d) --> p`, and the like where either is a `resign`
-pub(super) fn skip_signing(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
+pub(super) fn skip_signing(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    call: Op,
+) -> Option<Change> {
     let (body, ty) = (&*editor.body, editor.body.result_type(call));
     let (signed, expected, last) = parts_of(scope, body, call)?;
     let (pointer, first, given) = parts_of(scope, body, body.defining_op(signed)?)?;

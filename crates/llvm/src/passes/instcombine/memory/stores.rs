@@ -88,16 +88,25 @@ pub(super) fn store_before_cast(
 }
 
 /// `store {v[0], v[1]}, p --> store v, p`
-pub(super) fn store_whole_vector(scope: Scope<'_>, editor: &mut Editor<'_, '_>, store: Op) -> Option<Change> {
+pub(super) fn store_whole_vector(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    store: Op,
+) -> Option<Change> {
     let body = &mut *editor.body;
     let whole = body.result(body.defined_by(body.operand(store, 0), Opcode::InsertValue)?);
     let elements = scope.inserted_elements(body, whole)?;
     let vector = body.operand(body.defined_by(*elements.first()?, Opcode::ExtractElement)?, 0);
     let lane_bits = scope.module.layout_of(body.ty(elements[0]))?.bits;
     let lies_alike = |(lane, &element): (u64, &Value)| {
-        let [source, index] = body.leading_operands(body.defined_by(element, Opcode::ExtractElement)?);
+        let [source, index] =
+            body.leading_operands(body.defined_by(element, Opcode::ExtractElement)?);
         let offset = scope.module.element_offset(body.ty(whole), lane)?;
-        Some(source == vector && scope.context.as_int(index)?.to_u64()? == lane && offset * 8 == lane * lane_bits)
+        Some(
+            source == vector
+                && scope.context.as_int(index)?.to_u64()? == lane
+                && offset * 8 == lane * lane_bits,
+        )
     };
     let is_same = scope.context.fixed_lanes(body.ty(vector))? as usize == elements.len()
         && lane_bits % 8 == 0

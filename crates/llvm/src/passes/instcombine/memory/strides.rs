@@ -31,7 +31,13 @@ impl Stride {
         let &[index] = gep.indices else { return None };
         let bytes = scope.module.alloc_size(gep.indexed)?;
         (scope.context.lane_width(body.ty(index)) == Some(scope.index_width(body.ty(value))))
-            .then_some(Self { base: gep.base, index, element: gep.indexed, bytes, flags: gep.flags })
+            .then_some(Self {
+                base: gep.base,
+                index,
+                element: gep.indexed,
+                bytes,
+                flags: gep.flags,
+            })
     }
 
     pub fn at(scope: Scope<'_>, body: &Body, op: Op) -> Option<Self> {

@@ -77,7 +77,9 @@ pub(super) fn test_table_index(
         let distance = editor.binary(Opcode::Sub, Flags::empty(), index, number(first));
         return Some(Change::Replace(editor.compare(predicate, distance, number(length))));
     }
-    for (wanted, predicate, junction) in [(true, IntPredicate::Eq, Opcode::Or), (false, IntPredicate::Ne, Opcode::And)] {
+    for (wanted, predicate, junction) in
+        [(true, IntPredicate::Eq, Opcode::Or), (false, IntPredicate::Ne, Opcode::And)]
+    {
         let places: Vec<usize> = (0..outcomes.len()).filter(|&at| outcomes[at] == wanted).collect();
         if let Ok(pair) = <[usize; 2]>::try_from(places) {
             let index = entry_number(editor, step, width);

@@ -10,7 +10,8 @@ use super::site::Site;
 pub(super) fn compare_packed_lanes(site: &mut Site) -> Option<Change> {
     let [packed, bound] = site.operands();
     let vector = site.uncast(packed).filter(|&it| site.lanes(it).is_some())?;
-    let (bound, predicate) = (site.scope.context.as_int(bound)?, site.body().int_predicate(site.op)?);
+    let (bound, predicate) =
+        (site.scope.context.as_int(bound)?, site.body().int_predicate(site.op)?);
     let is_private = site.is_private(packed);
     let (left, right) = if let Some(sides) = splat_and_pattern(site, vector, bound) {
         sides
@@ -36,7 +37,8 @@ fn pack(site: &mut Site, vector: Value) -> Value {
 
 /// The one lane of a splat, and the piece that the bound repeats.
 fn splat_and_pattern(site: &mut Site, vector: Value, bound: &Int) -> Option<(Value, Value)> {
-    let splat = site.as_shuffle(vector).filter(|it| site.is_splat(vector) && it.mask[0] < it.width)?;
+    let splat =
+        site.as_shuffle(vector).filter(|it| site.is_splat(vector) && it.mask[0] < it.width)?;
     let width = site.scalar_type(vector).int_width()?;
     let piece = |lane: u32| bound.lshr(lane * width).zext_or_trunc(width);
     (1..splat.lanes())
@@ -67,9 +69,13 @@ fn sides_of_zero_test(site: &mut Site, vector: Value) -> Option<(Value, Value)> 
             let narrow = pack(site, site.body().operand(op, 0));
             Some((narrow, site.scope.context.zero(site.ty(narrow))))
         }
-        Opcode::ICmp if site.body().int_predicate(op) == Some(IntPredicate::Ne) && site.is_private(vector) => {
+        Opcode::ICmp
+            if site.body().int_predicate(op) == Some(IntPredicate::Ne)
+                && site.is_private(vector) =>
+        {
             let [left, right] = site.body().leading_operands(op);
-            let is_legal = site.scope.module.data_layout.is_legal_integer(packed_width(site, left)?);
+            let is_legal =
+                site.scope.module.data_layout.is_legal_integer(packed_width(site, left)?);
             is_legal.then(|| (pack(site, left), pack(site, right)))
         }
         _ => None,

@@ -13,7 +13,8 @@ pub(super) fn own_source(site: &Site) -> Option<Value> {
 
 /// `bitcast (bitcast x)` --> `bitcast x`
 pub(super) fn merge_bitcasts(site: &mut Site) -> Option<Change> {
-    let source = site.uncast(site.operands::<1>()[0]).filter(|_| site.result_type() != Type::X86_AMX)?;
+    let source =
+        site.uncast(site.operands::<1>()[0]).filter(|_| site.result_type() != Type::X86_AMX)?;
     Some(site.set_operand(0, source))
 }
 
@@ -57,9 +58,14 @@ pub(super) fn cast_of_shuffle(site: &mut Site) -> Option<Change> {
     if !is_private || count != shuffle.width {
         return None;
     }
-    if ty.is_int() && count > 1 && defined(shuffle.mask).all(|(lane, entry)| entry == count - 1 - lane) {
+    if ty.is_int()
+        && count > 1
+        && defined(shuffle.mask).all(|(lane, entry)| entry == count - 1 - lane)
+    {
         let opcode = match site.scalar_type(shuffle.result).int_width()? {
-            8 if count % 2 == 0 && site.scope.module.data_layout.is_legal_integer(8 * count) => Opcode::Bswap,
+            8 if count % 2 == 0 && site.scope.module.data_layout.is_legal_integer(8 * count) => {
+                Opcode::Bswap
+            }
             1 => Opcode::BitReverse,
             _ => return None,
         };
@@ -67,15 +73,18 @@ pub(super) fn cast_of_shuffle(site: &mut Site) -> Option<Change> {
         return Some(Change::Replace(site.build(NewOp::new(opcode, &[bits]), ty)));
     }
     let comes_back = |&it: &Value| site.uncast(it).is_some_and(|source| site.ty(source) == ty);
-    (site.lanes(site.result()) == Some(count) && shuffle.sources.iter().any(comes_back)).then(|| {
-        let sources = shuffle.sources.map(|it| site.bitcast(it, ty));
-        site.become_shuffle(sources, shuffle.mask)
-    })
+    (site.lanes(site.result()) == Some(count) && shuffle.sources.iter().any(comes_back)).then(
+        || {
+            let sources = shuffle.sources.map(|it| site.bitcast(it, ty));
+            site.become_shuffle(sources, shuffle.mask)
+        },
+    )
 }
 
 /// Whether the value is cast from `ty` for this one use.
 fn comes_from(site: &Site, value: Value, ty: Type) -> bool {
-    site.is_private(value) && site.uncast(value).is_some_and(|it| site.ty(it) == ty && !it.is_constant())
+    site.is_private(value)
+        && site.uncast(value).is_some_and(|it| site.ty(it) == ty && !it.is_constant())
 }
 
 /// `bitcast (and (bitcast v), w)` --> `and v, (bitcast w)`, for vectors, and also with a constant
@@ -83,7 +92,10 @@ pub(super) fn logic_in_cast_type(site: &mut Site) -> Option<Change> {
     let (logic, ty) = (own_source(site).filter(|&it| site.is_private(it))?, site.result_type());
     let op = site.body().defining_op(logic)?;
     let opcode = site.body().opcode(op);
-    if !matches!(opcode, Opcode::And | Opcode::Or | Opcode::Xor) || !site.is_vector(logic) || !site.is_vector(site.result()) {
+    if !matches!(opcode, Opcode::And | Opcode::Or | Opcode::Xor)
+        || !site.is_vector(logic)
+        || !site.is_vector(site.result())
+    {
         return None;
     }
     let operands = site.body().leading_operands::<2>(op);
@@ -108,7 +120,8 @@ pub(super) fn select_in_cast_type(site: &mut Site) -> Option<Change> {
     let (chosen, ty) = (own_source(site).filter(|&it| site.is_private(it))?, site.result_type());
     let [condition, arms @ ..] = site.operands_of::<3>(chosen, Opcode::Select)?;
     let is_fit = site.is_vector(chosen) == site.is_vector(site.result())
-        && (!site.is_vector(condition) || site.least_lanes(ty) == site.least_lanes(site.ty(chosen)));
+        && (!site.is_vector(condition)
+            || site.least_lanes(ty) == site.least_lanes(site.ty(chosen)));
     (is_fit && arms.iter().any(|&it| comes_from(site, it, ty))).then(|| {
         let [if_true, if_false] = arms.map(|it| site.bitcast(it, ty));
         Change::Replace(site.editor.select(condition, if_true, if_false))
@@ -119,7 +132,8 @@ pub(super) fn select_in_cast_type(site: &mut Site) -> Option<Change> {
 pub(super) fn logic_before_casts(site: &mut Site) -> Option<Change> {
     let [left, right] = site.operands();
     let sources = [site.uncast(left)?, site.uncast(right)?];
-    let is_fit = site.ty(sources[0]) == site.ty(sources[1]) && site.scalar_type(sources[0]).is_int();
+    let is_fit =
+        site.ty(sources[0]) == site.ty(sources[1]) && site.scalar_type(sources[0]).is_int();
     (is_fit && (site.is_private(left) || site.is_private(right))).then(|| {
         let result = site.editor.binary(site.opcode(), Flags::empty(), sources[0], sources[1]);
         site.become_cast(result)

@@ -15,7 +15,8 @@ fn own_blend<'m>(site: &Site<'m, '_, '_, '_>) -> Option<Shuffle<'m>> {
 pub(super) fn canonical_blend(site: &mut Site) -> Option<Change> {
     let blend = own_blend(site).filter(|it| it.mask[0] == it.width)?;
     let [left, right] = blend.sources;
-    let is_blank = |lanes: Vec<Value>| lanes.into_iter().all(|it| site.scope.context.is_undef_or_poison(it));
+    let is_blank =
+        |lanes: Vec<Value>| lanes.into_iter().all(|it| site.scope.context.is_undef_or_poison(it));
     (!site.scope.elements_of(right).is_some_and(is_blank))
         .then(|| site.become_shuffle([right, left], &blend.commuted()))
 }
@@ -62,20 +63,30 @@ impl Operation {
         let is_constant_first = !right.is_constant();
         let (variable, constant) = if is_constant_first { (right, left) } else { (left, right) };
         let (opcode, flags) = (body.opcode(op), body.flags(op));
-        constant.is_constant().then_some(Self { opcode, flags, variable, constant, is_constant_first })
+        constant.is_constant().then_some(Self {
+            opcode,
+            flags,
+            variable,
+            constant,
+            is_constant_first,
+        })
     }
 
     /// The same as a multiplication or an addition.
     fn generalised(self, site: &Site) -> Option<Self> {
         let (ty, context) = (site.ty(self.variable), site.scope.context);
-        let is_zero = |lanes: Vec<Value>| lanes.into_iter().all(|it| context.is_zero(it) || context.is_poison(it));
+        let is_zero = |lanes: Vec<Value>| {
+            lanes.into_iter().all(|it| context.is_zero(it) || context.is_poison(it))
+        };
         let (opcode, flags, constant) = match (self.opcode, self.is_constant_first) {
             (Opcode::Shl, false) => {
                 let operands = [context.int_of(ty, 1), self.constant];
                 let factor = site.scope.fold_constants(NewOp::new(Opcode::Shl, &operands), ty)?;
                 (Opcode::Mul, self.flags & Flags::NUW, factor)
             }
-            (Opcode::Or, false) if self.flags.contains(Flags::DISJOINT) => (Opcode::Add, Flags::NO_WRAP, self.constant),
+            (Opcode::Or, false) if self.flags.contains(Flags::DISJOINT) => {
+                (Opcode::Add, Flags::NO_WRAP, self.constant)
+            }
             (Opcode::Sub, true) if site.scope.elements_of(self.constant).is_some_and(is_zero) => {
                 (Opcode::Mul, self.flags, context.int_of(ty, -1))
             }
@@ -106,11 +117,16 @@ impl Operation {
         // Arithmetic may change the bits of a NaN, and may flush a subnormal.
         let facts = site.editor.facts();
         let classes = facts.float_classes(self.variable);
-        if classes.intersects(FloatClasses::NAN) || facts.subnormal_mode(self.variable) != SubnormalMode::IEEE {
+        if classes.intersects(FloatClasses::NAN)
+            || facts.subnormal_mode(self.variable) != SubnormalMode::IEEE
+        {
             return None;
         }
         let mut flags = self.flags - Flags::NSZ;
-        flags.set(Flags::NINF, flags.contains(Flags::NINF) && !classes.intersects(FloatClasses::INFINITE));
+        flags.set(
+            Flags::NINF,
+            flags.contains(Flags::NINF) && !classes.intersects(FloatClasses::INFINITE),
+        );
         Some(Self { flags, constant: context.splat(ty, context.float(number)), ..self })
     }
 
@@ -123,7 +139,8 @@ impl Operation {
 /// One operation that does the first in some lanes and the second in the others.
 fn blend_operations(site: &mut Site, blend: Shuffle<'_>, both: [Operation; 2]) -> Option<Change> {
     let ([first, second], context) = (both, site.scope.context);
-    let constants = [site.scope.elements_of(first.constant)?, site.scope.elements_of(second.constant)?];
+    let constants =
+        [site.scope.elements_of(first.constant)?, site.scope.elements_of(second.constant)?];
     let (ty, mut flags) = (site.scalar_type(blend.result), first.flags & second.flags);
     let filler = if first.is_delicate() {
         context.int_of(ty, (first.opcode.is_division() && !first.is_constant_first).into())
@@ -145,7 +162,8 @@ fn blend_operations(site: &mut Site, blend: Shuffle<'_>, both: [Operation; 2]) -
     } else {
         site.shuffle([first.variable, second.variable], blend.mask)
     };
-    let [left, right] = if first.is_constant_first { [constant, variable] } else { [variable, constant] };
+    let [left, right] =
+        if first.is_constant_first { [constant, variable] } else { [variable, constant] };
     Some(Change::Replace(site.editor.binary(first.opcode, flags, left, right)))
 }
 
@@ -171,7 +189,8 @@ pub(super) fn blend_of_operations(site: &mut Site) -> Option<Change> {
     }
     let forms = |it: Operation| [Some(it), it.generalised(site)].into_iter().flatten();
     let mut pairs = forms(first).flat_map(|first| forms(second).map(move |second| [first, second]));
-    let both = pairs.find(|[a, b]| (a.opcode, a.is_constant_first) == (b.opcode, b.is_constant_first));
+    let both =
+        pairs.find(|[a, b]| (a.opcode, a.is_constant_first) == (b.opcode, b.is_constant_first));
     drop(pairs);
     blend_operations(site, blend, both?)
 }

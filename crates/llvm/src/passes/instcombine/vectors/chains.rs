@@ -53,7 +53,9 @@ pub(super) fn insertions_as_shuffle(site: &mut Site) -> Option<Change> {
     let (chain, lanes, width) = (chain(site)?, site.lanes(site.result())?, site.lanes(right)?);
     let run = Run::of(site, &chain, &[site.poison_like(right), right], lanes);
     if context.is_poison(run.base) {
-        return Some(site.become_shuffle([site.poison_like(right), right], &run.mask(width, |_| POISON)));
+        return Some(
+            site.become_shuffle([site.poison_like(right), right], &run.mask(width, |_| POISON)),
+        );
     }
     let left = site.as_insertion(run.base).and_then(|it| site.as_extraction(it.scalar));
     if let Some((left, _)) = left.filter(|it| site.ty(it.0) == site.ty(right)) {
@@ -65,14 +67,21 @@ pub(super) fn insertions_as_shuffle(site: &mut Site) -> Option<Change> {
         }
     }
     // Padding is for this block alone, and so must not lengthen the life of its source.
-    let home = |value| site.body().defining_block(value).filter(|_| site.body().defining_op(value).is_some());
+    let home = |value| {
+        site.body().defining_block(value).filter(|_| site.body().defining_op(value).is_some())
+    };
     let is_near = home(right).or(home(scalar)) == home(site.result());
     if width > lanes || width < lanes && !is_near {
         return None;
     }
     let right = if width < lanes { site.permute(right, &padding(width, lanes)) } else { right };
     let is_zero = context.is_zero(run.base);
-    Some(site.become_shuffle([run.base, right], &run.mask(lanes, |lane| if is_zero { 0 } else { lane })))
+    Some(
+        site.become_shuffle(
+            [run.base, right],
+            &run.mask(lanes, |lane| if is_zero { 0 } else { lane }),
+        ),
+    )
 }
 
 /// `insertelement (insertelement poison, x, 0), x, 1` --> a splat of `x`

@@ -31,7 +31,9 @@ fn lanes_where(count: u32, test: impl Fn(u32) -> bool) -> Lanes {
 
 /// The same bits of a vector, as `to` lanes and not `from`. A lane is in the set if any of it was.
 fn rescaled(lanes: Lanes, from: u32, to: u32) -> Lanes {
-    lanes_where(to, |lane| (lane * from / to..((lane + 1) * from).div_ceil(to)).any(|it| has(lanes, it)))
+    lanes_where(to, |lane| {
+        (lane * from / to..((lane + 1) * from).div_ceil(to)).any(|it| has(lanes, it))
+    })
 }
 
 /// What is found of a vector: a value that serves as well, and the lanes that are poison.
@@ -106,7 +108,9 @@ impl Site<'_, '_, '_, '_> {
             return self.trim_constant(vector, demand, count).unwrap_or((vector, 0));
         }
         match self.body().defining_op(vector) {
-            Some(op) if depth < DEEPEST && self.is_private(vector) => self.trim_result(op, demand, depth),
+            Some(op) if depth < DEEPEST && self.is_private(vector) => {
+                self.trim_result(op, demand, depth)
+            }
             _ => (vector, 0),
         }
     }
@@ -180,7 +184,11 @@ impl Site<'_, '_, '_, '_> {
             return (source, 0);
         }
         let poison = self.trim_operand(op, 0, demand & !own, depth);
-        if demand & own == 0 { (self.body().operand(op, 0), poison) } else { (result, poison & !own) }
+        if demand & own == 0 {
+            (self.body().operand(op, 0), poison)
+        } else {
+            (result, poison & !own)
+        }
     }
 
     fn trim_shuffle(&mut self, op: Op, demand: Lanes, depth: u32) -> Option<Trimmed> {
@@ -200,7 +208,9 @@ impl Site<'_, '_, '_, '_> {
         let mask =
             Vec::from_iter(entries().map(|(lane, it)| if is_live(lane, it) { it } else { POISON }));
         let trimmed = Shuffle { mask: &mask, ..shuffle };
-        if depth == 0 && let Some(insertion) = self.insertion_of_constant(op, trimmed) {
+        if depth == 0
+            && let Some(insertion) = self.insertion_of_constant(op, trimmed)
+        {
             return Some((insertion, 0));
         }
         if mask != shuffle.mask {
@@ -215,7 +225,8 @@ impl Site<'_, '_, '_, '_> {
         let (taken, kept): (Vec<_>, Vec<_>) =
             defined(shuffle.mask).partition(|it| shuffle.split(it.1).0 == side);
         let &[(lane, entry)] = taken.as_slice() else { return None };
-        let scalar = self.scope.context.element(shuffle.sources[side], shuffle.split(entry).1.into())?;
+        let scalar =
+            self.scope.context.element(shuffle.sources[side], shuffle.split(entry).1.into())?;
         let stay = kept.iter().all(|&(lane, entry)| shuffle.split(entry).1 == lane);
         (op == self.op && shuffle.lanes() == shuffle.width && stay)
             .then(|| self.insert(shuffle.sources[1 - side], scalar, lane))
@@ -241,7 +252,8 @@ impl Site<'_, '_, '_, '_> {
     }
 
     fn trim_bitcast(&mut self, op: Op, demand: Lanes, depth: u32) -> Option<Lanes> {
-        let (from, to) = (self.lanes(self.body().operand(op, 0))?, self.lanes(self.body().result(op))?);
+        let (from, to) =
+            (self.lanes(self.body().operand(op, 0))?, self.lanes(self.body().result(op))?);
         if from.max(to) % from.min(to) != 0 {
             return None;
         }
@@ -251,7 +263,8 @@ impl Site<'_, '_, '_, '_> {
 
     fn trim_masked_read(&mut self, call: Op, demand: Lanes, depth: u32) -> Option<Lanes> {
         let name = self.scope.intrinsic_name(self.body(), call)?;
-        let mask = matches!(name, "masked.load" | "masked.gather").then(|| self.body().operand(call, 1))?;
+        let mask = matches!(name, "masked.load" | "masked.gather")
+            .then(|| self.body().operand(call, 1))?;
         let reading = first_lanes(self.lanes(mask)?) & !self.lanes_equal_to(mask, Value::FALSE);
         self.trim_argument(call, 0, reading, depth);
         self.trim_argument(call, 2, demand & !self.lanes_equal_to(mask, Value::TRUE), depth);

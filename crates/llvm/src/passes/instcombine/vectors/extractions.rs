@@ -66,7 +66,8 @@ pub(super) fn compute_one_lane(site: &mut Site) -> Option<Change> {
         Opcode::Bitcast => false,
         opcode if opcode.is_cast() => is_fixed || body.block_of(source) == body.block_of(site.op),
         opcode if opcode.is_binary() || opcode.is_comparison() || opcode == Opcode::FNeg => {
-            is_cheap(site, vector, index, 0) && (is_fixed || site.scope.is_speculatable(body, source))
+            is_cheap(site, vector, index, 0)
+                && (is_fixed || site.scope.is_speculatable(body, source))
         }
         _ => false,
     };
@@ -88,9 +89,11 @@ fn only_step(site: &Site, phi: Op, index: Value) -> Option<Op> {
     if body.use_count(vector).max(body.operands(phi).len()) > MOST_NEIGHBOURS {
         return None;
     }
-    let is_extraction = |op| body.opcode(op) == Opcode::ExtractElement && body.operand(op, 1) == index;
+    let is_extraction =
+        |op| body.opcode(op) == Opcode::ExtractElement && body.operand(op, 1) == index;
     let mut others = body.users(vector).filter(|&user| !is_extraction(user));
-    let step = others.next().filter(|&it| others.next().is_none() && body.opcode(it).is_binary())?;
+    let step =
+        others.next().filter(|&it| others.next().is_none() && body.opcode(it).is_binary())?;
     let next = body.result(step);
     (body.sole_user(next) == Some(phi) && is_cheap(site, next, index, 0)).then_some(step)
 }
@@ -117,7 +120,9 @@ pub(super) fn recurrence_of_one_lane(site: &mut Site) -> Option<Change> {
         let place = Position::Before(if is_next { step } else { editor.body.terminator(block) });
         let mut lane_of = |whole| match whole == vector {
             true => scalar,
-            false => editor.build_at(place, NewOp::new(Opcode::ExtractElement, &[whole, index]), ty),
+            false => {
+                editor.build_at(place, NewOp::new(Opcode::ExtractElement, &[whole, index]), ty)
+            }
         };
         let lane = if is_next {
             let operands = stepped.map(&mut lane_of);

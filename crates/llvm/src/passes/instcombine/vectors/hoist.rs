@@ -9,11 +9,13 @@ use crate::edit::Builder;
 
 /// `add (concat a, b), (concat c, d)` --> `concat (add a, c), (add b, d)`
 pub(super) fn operate_on_halves(site: &mut Site) -> Option<Change> {
-    let concatenation = |it| site.as_shuffle(it).filter(|it| it.is_concatenation() && site.is_private(it.result));
+    let concatenation =
+        |it| site.as_shuffle(it).filter(|it| it.is_concatenation() && site.is_private(it.result));
     let [left, right] = site.operands();
     let (left, right) = (concatenation(left)?, concatenation(right)?);
     (left.mask == right.mask).then(|| {
-        let halves = [0, 1].map(|side| site.rebuild(site.op, &[left.sources[side], right.sources[side]]));
+        let halves =
+            [0, 1].map(|side| site.rebuild(site.op, &[left.sources[side], right.sources[side]]));
         site.become_shuffle(halves, left.mask)
     })
 }
@@ -21,7 +23,9 @@ pub(super) fn operate_on_halves(site: &mut Site) -> Option<Change> {
 /// Whether some instruction among `inputs` goes when the visited one does.
 fn frees_one(site: &Site, inputs: &[Value]) -> bool {
     let body = site.body();
-    inputs.iter().any(|&it| body.use_count(it) == inputs.iter().filter(|&&other| other == it).count())
+    inputs
+        .iter()
+        .any(|&it| body.use_count(it) == inputs.iter().filter(|&&other| other == it).count())
 }
 
 /// `add (reverse v), (reverse w)` --> `reverse (add v, w)`; an operand may also be a splat.
@@ -32,7 +36,8 @@ pub(super) fn operate_before_reversal(site: &mut Site) -> Option<Change> {
     if !frees_one(site, &reversed) || site.opcode().is_cast() || site.opcode() == Opcode::Freeze {
         return None;
     }
-    let source = |&it: &Value| unreversed(it).or((!site.is_vector(it) || site.is_splat(it)).then_some(it));
+    let source =
+        |&it: &Value| unreversed(it).or((!site.is_vector(it) || site.is_splat(it)).then_some(it));
     let sources: Vec<Value> = inputs.iter().map(source).collect::<Option<_>>()?;
     let (result, ty) = (site.rebuild(site.op, &sources), site.result_type());
     let mut builder = Builder::before(site.scope, site.editor.body, site.op);
@@ -49,7 +54,9 @@ fn unshuffled(site: &Site, constant: Value, shuffle: Shuffle<'_>) -> Option<Valu
     }
     let lanes = site.scope.elements_of(constant)?;
     if site.opcode().is_comparison() {
-        let mut used = defined(shuffle.mask).map(|it| lanes[it.0 as usize]).filter(|&it| !context.is_poison(it));
+        let mut used = defined(shuffle.mask)
+            .map(|it| lanes[it.0 as usize])
+            .filter(|&it| !context.is_poison(it));
         let only = used.next().filter(|&first| used.all(|it| it == first))?;
         return splat_entry(shuffle.mask).map(|_| context.splat(ty, only));
     }
@@ -61,7 +68,11 @@ fn unshuffled(site: &Site, constant: Value, shuffle: Shuffle<'_>) -> Option<Valu
             return None;
         }
     }
-    let filler = if site.opcode().is_division() { context.int_of(scalar, 1) } else { context.poison(scalar) };
+    let filler = if site.opcode().is_division() {
+        context.int_of(scalar, 1)
+    } else {
+        context.poison(scalar)
+    };
     let lanes = Vec::from_iter(sources.into_iter().map(|it| it.unwrap_or(filler)));
     (shuffle.width <= shuffle.lanes()).then(|| site.constant_vector(&lanes))
 }
@@ -72,7 +83,8 @@ fn may_cast_first(site: &Site, shuffle: Shuffle<'_>) -> bool {
     let is_narrowed_splat = site.opcode() == Opcode::Trunc && site.is_splat(shuffle.result);
     from == site.ty(shuffle.result)
         && site.least_lanes(from) == site.least_lanes(to)
-        && (is_narrowed_splat || site.lane_bits(from).is_some() && site.lane_bits(from) == site.lane_bits(to))
+        && (is_narrowed_splat
+            || site.lane_bits(from).is_some() && site.lane_bits(from) == site.lane_bits(to))
 }
 
 /// `add (shuffle v, M), (shuffle w, M)` --> `shuffle (add v, w), M`; an operand may also be constant.
@@ -107,22 +119,28 @@ pub(super) fn operate_before_shuffle(site: &mut Site) -> Option<Change> {
 /// `add (splat v), (add w, (splat u))` --> `add (splat (add v, u)), w`
 pub(super) fn gather_splats(site: &mut Site) -> Option<Change> {
     let ([first, second], body) = (site.operands(), site.body());
-    let (splat, inner) = [[first, second], [second, first]].into_iter().find_map(|[splat, rest]| {
-        let splat = site.as_any_shuffle(splat).filter(|it| it.is_unary && site.is_private(splat))?;
-        Some((splat, body.defined_by(rest, site.opcode()).filter(|_| site.is_private(rest))?))
-    })?;
+    let (splat, inner) =
+        [[first, second], [second, first]].into_iter().find_map(|[splat, rest]| {
+            let splat =
+                site.as_any_shuffle(splat).filter(|it| it.is_unary && site.is_private(splat))?;
+            Some((splat, body.defined_by(rest, site.opcode()).filter(|_| site.is_private(rest))?))
+        })?;
     let (entry, flags) = (splat_entry(splat.mask)?, body.flags(site.op) & body.flags(inner));
     let is_float = site.scalar_type(first).is_float();
-    if site.ty(splat.sources[0]) != site.ty(first) || is_float && !flags.contains(Flags::REASSOC | Flags::NSZ) {
+    if site.ty(splat.sources[0]) != site.ty(first)
+        || is_float && !flags.contains(Flags::REASSOC | Flags::NSZ)
+    {
         return None;
     }
-    let is_alike = |it| site.is_splat(it) && site.as_any_shuffle(it).is_none_or(|it| it.mask[0] == entry);
+    let is_alike =
+        |it| site.is_splat(it) && site.as_any_shuffle(it).is_none_or(|it| it.mask[0] == entry);
     let mut operands = body.leading_operands::<2>(inner);
     let side = operands.iter().position(|&it| is_alike(it))?;
     operands.swap(0, side);
     let flags = flags & Flags::LICENCES;
     let joined = site.rebuild_with(site.op, &[splat.sources[0], operands[0]], flags);
-    let spread = site.shuffle_to([joined, splat.sources[1]], &vec![entry; splat.mask.len()], site.ty(first));
+    let spread =
+        site.shuffle_to([joined, splat.sources[1]], &vec![entry; splat.mask.len()], site.ty(first));
     Some(Change::Replace(site.rebuild_with(site.op, &[spread, operands[1]], flags)))
 }
 

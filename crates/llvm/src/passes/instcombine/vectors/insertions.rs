@@ -10,7 +10,8 @@ use super::site::{Insertion, Site};
 pub(super) fn order_insertions(site: &mut Site) -> Option<Change> {
     let outer = site.as_insertion(site.result())?;
     let inner = site.as_insertion(outer.base).filter(|it| site.is_private(it.result))?;
-    let goes_first = if outer.scalar.is_constant() { outer.lane != inner.lane } else { outer.lane < inner.lane };
+    let goes_first =
+        if outer.scalar.is_constant() { outer.lane != inner.lane } else { outer.lane < inner.lane };
     if inner.scalar.is_constant() || !goes_first || site.lanes(outer.result).is_none() {
         return None;
     }
@@ -28,7 +29,10 @@ pub(super) fn insert_before_cast(site: &mut Site) -> Option<Change> {
         return None;
     }
     let [source] = site.operands_of(scalar, opcode)?;
-    let ty = site.lane_bits(site.ty(source)).filter(|_| !site.is_vector(source)).map(|_| site.ty(source))?;
+    let ty = site
+        .lane_bits(site.ty(source))
+        .filter(|_| !site.is_vector(source))
+        .map(|_| site.ty(source))?;
     let ty = context.with_scalar(site.ty(vector), ty);
     let base = match site.operands_of(vector, opcode) {
         Some([base]) => {
@@ -48,9 +52,11 @@ pub(super) fn narrow_inserted_lane(site: &mut Site) -> Option<Change> {
     let ([vector], context) = (site.operands(), site.scope.context);
     let [base, scalar, index] = site.operands_of(vector, Opcode::InsertElement)?;
     let is_blank = |lanes: Vec<Value>| lanes.into_iter().all(|it| context.is_undef_or_poison(it));
-    let is_blank = context.is_undef_or_poison(base) || site.scope.elements_of(base).is_some_and(is_blank);
+    let is_blank =
+        context.is_undef_or_poison(base) || site.scope.elements_of(base).is_some_and(is_blank);
     (is_blank && site.is_private(vector)).then(|| {
-        let [base, scalar] = [base, scalar].map(|it| site.rebuild_with(site.op, &[it], Flags::empty()));
+        let [base, scalar] =
+            [base, scalar].map(|it| site.rebuild_with(site.op, &[it], Flags::empty()));
         Change::Replace(site.insert_at(base, scalar, index))
     })
 }
@@ -86,7 +92,9 @@ pub(super) fn insert_by_mask(site: &mut Site) -> Option<Change> {
     let shuffle = site.as_shuffle(insertion.base).filter(|it| it.is_unary)?;
     let (source, lane) = (shuffle.sources[0], insertion.lane);
     let is_first = |it: Insertion| it.lane == 0 && it.scalar == insertion.scalar;
-    let entry = if splat_entry(shuffle.mask) == Some(0) && site.as_insertion(source).is_some_and(is_first) {
+    let entry = if splat_entry(shuffle.mask) == Some(0)
+        && site.as_insertion(source).is_some_and(is_first)
+    {
         0
     } else {
         let is_resize = shuffle.is_prefix() || shuffle.is_padding();

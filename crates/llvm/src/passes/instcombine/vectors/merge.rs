@@ -26,7 +26,9 @@ pub(super) fn shuffle_before_padding(site: &mut Site) -> Option<Change> {
     let [left, right] = shuffle.sources.map(|it| site.as_shuffle(it).filter(Shuffle::is_padding));
     let inner = [left?, right?];
     let width = inner[0].width;
-    if width != inner[1].width || ![width, shuffle.width, shuffle.lanes()].iter().all(|it| it.is_power_of_two()) {
+    if width != inner[1].width
+        || ![width, shuffle.width, shuffle.lanes()].iter().all(|it| it.is_power_of_two())
+    {
         return None;
     }
     let mask = mapped(shuffle.mask, |entry| {
@@ -40,7 +42,8 @@ pub(super) fn shuffle_before_padding(site: &mut Site) -> Option<Change> {
 /// is a splat or is one of the old.
 pub(super) fn shuffle_of_shuffles(site: &mut Site) -> Option<Change> {
     let shuffle = site.own_shuffle()?;
-    let mut inner = shuffle.sources.map(|it| site.as_shuffle(it).filter(|it| it.is_unary || shuffle.is_unary));
+    let mut inner =
+        shuffle.sources.map(|it| site.as_shuffle(it).filter(|it| it.is_unary || shuffle.is_unary));
     let is_shared = matches!(inner, [Some(left), Some(right)] if left.sources == right.sources);
     if !is_shared && !shuffle.is_unary {
         inner = inner.map(|it| it.filter(|it| it.width == shuffle.width));
@@ -67,7 +70,9 @@ fn rescaled(mask: &[u32], lanes: u32) -> Option<Vec<u32>> {
     let count = mask.len() as u32;
     if lanes.is_multiple_of(count) {
         let ratio = lanes / count;
-        let parts = |&entry: &u32| (0..ratio).map(move |it| if entry == POISON { entry } else { entry * ratio + it });
+        let parts = |&entry: &u32| {
+            (0..ratio).map(move |it| if entry == POISON { entry } else { entry * ratio + it })
+        };
         return Some(mask.iter().flat_map(parts).collect());
     }
     let ratio = count.is_multiple_of(lanes).then(|| count / lanes)?;

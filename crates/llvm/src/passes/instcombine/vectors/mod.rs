@@ -102,7 +102,8 @@ static TABLES: LazyLock<[FoldTable<VectorFold>; 2]> =
     LazyLock::new(|| [OF_VECTORS, OF_ANY_TYPE].map(FoldTable::new));
 
 fn is_on_vectors(scope: Scope<'_>, body: &Body, op: Op) -> bool {
-    let mut values = body.first_result(op).into_iter().chain(body.inputs(op).iter().copied().take(2));
+    let mut values =
+        body.first_result(op).into_iter().chain(body.inputs(op).iter().copied().take(2));
     values.any(|value| scope.context.is_vector(body.ty(value)))
 }
 

@@ -37,11 +37,14 @@ pub(super) fn extract_bits(site: &mut Site) -> Option<Change> {
             });
         }
         let floats = [site.ty(insertion.scalar), ty].iter().filter(|it| it.is_float()).count();
-        let pays = floats < 2 && (floats == 0 || are_private) && (shift == 0 || site.is_private(vector));
+        let pays =
+            floats < 2 && (floats == 0 || are_private) && (shift == 0 || site.is_private(vector));
         (ratio == 1 || pays).then_some(insertion.scalar)?
     } else {
-        let is_common = matches!(source_bits, 8 | 16 | 32) || site.scope.module.data_layout.is_legal_integer(source_bits);
-        (site.ty(source).is_int() && site.is_private(vector) && (shift == 0 || is_common)).then_some(source)?
+        let is_common = matches!(source_bits, 8 | 16 | 32)
+            || site.scope.module.data_layout.is_legal_integer(source_bits);
+        (site.ty(source).is_int() && site.is_private(vector) && (shift == 0 || is_common))
+            .then_some(source)?
     };
     let mut piece = site.bitcast(whole, Type::int(source_bits));
     if shift > 0 {
@@ -60,7 +63,9 @@ pub(super) fn truncation_as_extraction(site: &mut Site) -> Option<Change> {
     };
     let (vector, lane, lanes) = match site.uncast(whole) {
         Some(vector) => (vector, 0, site.lanes(vector).map(|_| 1)?),
-        None => site.as_extraction(whole).and_then(|(it, lane)| Some((it, lane, site.least_lanes(site.ty(it))?)))?,
+        None => site
+            .as_extraction(whole)
+            .and_then(|(it, lane)| Some((it, lane, site.least_lanes(site.ty(it))?)))?,
     };
     let (bits, whole_bits) = (ty.int_width()?, site.ty(whole).int_width()?);
     if !site.is_private(wide) || whole_bits % bits != 0 || shift % bits != 0 {
@@ -69,7 +74,9 @@ pub(super) fn truncation_as_extraction(site: &mut Site) -> Option<Change> {
     let ratio = whole_bits / bits;
     let count = lanes.checked_mul(ratio).filter(|&it| it <= 8 * MOST_LANES)?;
     let narrow = site.bitcast(vector, site.vector_like(site.ty(vector), ty, count));
-    Some(Change::Replace(site.extract(narrow, lane * ratio + site.significance(shift / bits, ratio))))
+    Some(Change::Replace(
+        site.extract(narrow, lane * ratio + site.significance(shift / bits, ratio)),
+    ))
 }
 
 /// `shufflevector (bitcast v), <0, 2>` --> `trunc v`
@@ -79,7 +86,8 @@ pub(super) fn shuffle_as_truncation(site: &mut Site) -> Option<Change> {
     let is_fit = ratio > 1
         && site.lanes(source) == Some(shuffle.lanes())
         && [source, shuffle.result].iter().all(|&it| site.scalar_type(it).is_int())
-        && defined(shuffle.mask).all(|(lane, entry)| entry == lane * ratio + site.significance(0, ratio));
+        && defined(shuffle.mask)
+            .all(|(lane, entry)| entry == lane * ratio + site.significance(0, ratio));
     is_fit.then(|| Change::Replace(site.cast(Opcode::Trunc, source, site.result_type())))
 }
 
@@ -87,8 +95,14 @@ pub(super) fn shuffle_as_truncation(site: &mut Site) -> Option<Change> {
 pub(super) fn insert_both_halves(site: &mut Site) -> Option<Change> {
     let second = site.as_insertion(site.result()).filter(|it| it.lane % 2 == 1)?;
     let first = site.as_insertion(second.base).filter(|it| it.lane + 1 == second.lane)?;
-    let (count, context) = (site.lanes(second.result).filter(|it| it % 2 == 0)?, site.scope.context);
-    let half = |at| site.operands_of::<1>([first, second][site.significance(at, 2) as usize].scalar, Opcode::Trunc);
+    let (count, context) =
+        (site.lanes(second.result).filter(|it| it % 2 == 0)?, site.scope.context);
+    let half = |at| {
+        site.operands_of::<1>(
+            [first, second][site.significance(at, 2) as usize].scalar,
+            Opcode::Trunc,
+        )
+    };
     let (([whole], [high]), bits) = (half(0).zip(half(1))?, site.ty(first.scalar).int_width()?);
     // A wide lane of any other vector would spread poison from one half to the other.
     let is_fit = context.is_undef_or_poison(first.base)
@@ -106,7 +120,8 @@ pub(super) fn insert_low_bits(site: &mut Site) -> Option<Change> {
     let (insertion, ty) = (site.as_insertion(own_source(site)?)?, site.result_type());
     let whole = site.uncast(insertion.base).filter(|&it| site.ty(it) == ty)?;
     let (width, bits) = (ty.int_width()?, site.ty(insertion.scalar).int_width()?);
-    let is_common = matches!(width, 8 | 16 | 32) || site.scope.module.data_layout.is_legal_integer(width);
+    let is_common =
+        matches!(width, 8 | 16 | 32) || site.scope.module.data_layout.is_legal_integer(width);
     let is_fit = bits < width
         && site.significance(insertion.lane, width / bits) == 0
         && site.is_private(insertion.result)
@@ -121,7 +136,9 @@ pub(super) fn insert_low_bits(site: &mut Site) -> Option<Change> {
 /// `bitcast (trunc (bitcast v))` --> `shufflevector v, <0, 1>`, and likewise `zext` with zeros
 pub(super) fn resize_by_shuffle(site: &mut Site) -> Option<Change> {
     let (resized, lanes) = (own_source(site)?, site.lanes(site.result())?);
-    let [packed] = site.operands_of(resized, Opcode::Trunc).or_else(|| site.operands_of(resized, Opcode::ZExt))?;
+    let [packed] = site
+        .operands_of(resized, Opcode::Trunc)
+        .or_else(|| site.operands_of(resized, Opcode::ZExt))?;
     let vector = site.uncast(packed).filter(|_| !site.is_vector(packed))?;
     let (width, context) = (site.lanes(vector)?, site.scope.context);
     if site.lane_bits(site.ty(vector)) != site.lane_bits(site.result_type()) {
@@ -142,11 +159,14 @@ pub(super) fn pieces_as_insertions(site: &mut Site) -> Option<Change> {
     let (element, context) = (site.scalar_type(site.result()), site.scope.context);
     let (bits, width) = (site.lane_bits(element)?, site.ty(whole).int_width()?);
     let mut pieces = vec![None; count as usize];
-    let mut place = |at: u32, piece| pieces[site.significance(at / bits, count) as usize].replace(piece).is_none();
+    let mut place = |at: u32, piece| {
+        pieces[site.significance(at / bits, count) as usize].replace(piece).is_none()
+    };
     // Each value with its position, and the position at which a shift has cut it off.
     let (mut pending, mut steps) = (vec![(whole, 0, width)], 0..STEPS_PER_LANE * count);
     while let Some((value, at, end)) = steps.next().and_then(|_| pending.pop()) {
-        let own_bits = site.lane_bits(site.ty(value)).filter(|it| it % bits == 0 && !site.is_vector(value))?;
+        let own_bits =
+            site.lane_bits(site.ty(value)).filter(|it| it % bits == 0 && !site.is_vector(value))?;
         let end = end.min(at + own_bits);
         if let Some(number) = context.as_int(value) {
             for start in (at..end).step_by(bits as usize) {
@@ -162,7 +182,9 @@ pub(super) fn pieces_as_insertions(site: &mut Site) -> Option<Change> {
                 (Opcode::Bitcast | Opcode::ZExt | Opcode::Or, _) => {
                     pending.extend(site.body().operands(op).iter().map(|&it| (it, at, end)));
                 }
-                (Opcode::Shl, (source, shift)) if shift > 0 && shift % bits == 0 => pending.push((source, at + shift, end)),
+                (Opcode::Shl, (source, shift)) if shift > 0 && shift % bits == 0 => {
+                    pending.push((source, at + shift, end))
+                }
                 _ => return None,
             }
         }

@@ -14,17 +14,29 @@ pub(super) fn is_reduction(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(
         opcode,
-        ReduceAdd | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceUMin | ReduceUMax | ReduceSMin | ReduceSMax
+        ReduceAdd
+            | ReduceMul
+            | ReduceAnd
+            | ReduceOr
+            | ReduceXor
+            | ReduceUMin
+            | ReduceUMax
+            | ReduceSMin
+            | ReduceSMax
     )
 }
 
 /// `reduce.add (reverse v)` --> `reduce.add v`, and likewise for any permutation
 pub(super) fn reduce_in_any_order(site: &mut Site) -> Option<Change> {
     let position = match site.opcode() {
-        Opcode::Call => match site.scope.intrinsic_name(site.body(), site.op)?.strip_prefix("vector.reduce.")? {
-            "fadd" | "fmul" => site.body().flags(site.op).contains(Flags::REASSOC).then_some(1)?,
-            _ => 0,
-        },
+        Opcode::Call => {
+            match site.scope.intrinsic_name(site.body(), site.op)?.strip_prefix("vector.reduce.")? {
+                "fadd" | "fmul" => {
+                    site.body().flags(site.op).contains(Flags::REASSOC).then_some(1)?
+                }
+                _ => 0,
+            }
+        }
         _ => 0,
     };
     let vector = site.body().operand(site.op, position);
@@ -39,7 +51,8 @@ pub(super) fn reduce_in_any_order(site: &mut Site) -> Option<Change> {
 pub(super) fn reduce_truths(site: &mut Site) -> Option<Change> {
     use Opcode::*;
     let ([vector], ty, opcode) = (site.operands(), site.result_type(), site.opcode());
-    let extended = [ZExt, SExt].into_iter().find_map(|it| Some((it, site.operands_of::<1>(vector, it)?[0])));
+    let extended =
+        [ZExt, SExt].into_iter().find_map(|it| Some((it, site.operands_of::<1>(vector, it)?[0])));
     let (extension, source) = extended.unwrap_or((SExt, vector));
     if site.scalar_type(source) != Type::I1 {
         // Bitwise work is as well done on the narrow lanes.
@@ -77,9 +90,14 @@ pub(super) fn reduce_truths(site: &mut Site) -> Option<Change> {
 
 /// The number of bits that are set, or its negation, in the visited instruction's type.
 fn signed_count(site: &mut Site, bits: Value, is_negated: bool) -> Value {
-    let (count, ty) = (site.build(NewOp::new(Opcode::Ctpop, &[bits]), site.ty(bits)), site.result_type());
+    let (count, ty) =
+        (site.build(NewOp::new(Opcode::Ctpop, &[bits]), site.ty(bits)), site.result_type());
     let count = site.editor.resize(count, ty, false);
-    if is_negated { site.editor.binary(Opcode::Sub, Flags::empty(), site.scope.context.zero(ty), count) } else { count }
+    if is_negated {
+        site.editor.binary(Opcode::Sub, Flags::empty(), site.scope.context.zero(ty), count)
+    } else {
+        count
+    }
 }
 
 /// Whether any bit is set, or all are, or an odd number.

@@ -30,9 +30,11 @@ fn can_reorder(site: &Site, value: Value, shuffle: Shuffle<'_>, depth: u32) -> b
             && can_reorder(site, insertion.base, shuffle, depth + 1);
     }
     let opcode = body.opcode(op);
-    let is_lane_wise = opcode.is_binary() || opcode.is_comparison() || opcode.is_cast() && opcode.is_lane_wise();
+    let is_lane_wise =
+        opcode.is_binary() || opcode.is_comparison() || opcode.is_cast() && opcode.is_lane_wise();
     // Nothing may divide by poison, and the index of a field must be the same in every lane.
-    let bears_poison = !opcode.is_division() && (opcode != Opcode::Gep || body.operands(op).len() <= 2);
+    let bears_poison =
+        !opcode.is_division() && (opcode != Opcode::Gep || body.operands(op).len() <= 2);
     (is_lane_wise || opcode == Opcode::Gep)
         && (bears_poison || !shuffle.has_poison())
         && shuffle.lanes() <= shuffle.width
@@ -50,7 +52,8 @@ fn reordered(site: &mut Site, value: Value, mask: &[u32]) -> Value {
     }
     let Some(op) = site.body().defining_op(value) else {
         let lanes = site.scope.elements_of(value).expect("only plain constants can be reordered");
-        let lane = |&it: &u32| if it == POISON { site.poison_like(lanes[0]) } else { lanes[it as usize] };
+        let lane =
+            |&it: &u32| if it == POISON { site.poison_like(lanes[0]) } else { lanes[it as usize] };
         return site.constant_vector(&Vec::from_iter(mask.iter().map(lane)));
     };
     let mut operands = site.body().operands(op).to_vec();

@@ -48,7 +48,8 @@ pub(super) fn narrow_select(site: &mut Site) -> Option<Change> {
     let prefix = site.own_shuffle().filter(Shuffle::is_prefix)?;
     let select = site.body().defined_by(prefix.sources[0], Opcode::Select)?;
     let [condition, arms @ ..] = site.body().leading_operands::<3>(select);
-    let padding = site.as_shuffle(condition).filter(|it| it.is_padding() && it.width == prefix.lanes())?;
+    let padding =
+        site.as_shuffle(condition).filter(|it| it.is_padding() && it.width == prefix.lanes())?;
     (site.is_private(prefix.sources[0]) && site.is_private(condition)).then(|| {
         let [if_true, if_false] = arms.map(|arm| site.permute(arm, prefix.mask));
         Change::Replace(site.rebuild(select, &[padding.sources[0], if_true, if_false]))

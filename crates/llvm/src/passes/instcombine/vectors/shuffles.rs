@@ -30,7 +30,8 @@ pub(super) fn splat_of_operation_on_splat(site: &mut Site) -> Option<Change> {
     let (inner, body) = (first_lane_of(site.result())?, site.body());
     let op = body.defining_op(inner).filter(|&it| body.opcode(it).is_binary())?;
     let old = body.leading_operands::<2>(op);
-    let new = old.map(|it| first_lane_of(it).filter(|&new| site.ty(new) == site.ty(it)).unwrap_or(it));
+    let new =
+        old.map(|it| first_lane_of(it).filter(|&new| site.ty(new) == site.ty(it)).unwrap_or(it));
     (new != old && site.is_private(inner) && site.scope.is_speculatable(body, op)).then(|| {
         let value = site.rebuild(op, &new);
         site.set_operand(0, value)
@@ -66,16 +67,19 @@ pub(super) fn shuffle_before_conversion(site: &mut Site) -> Option<Change> {
         FNeg | FAbs => true,
         Bitcast => site.lanes(source) == Some(shuffle.width),
         FpToSi | FpToUi | SiToFp | UiToFp => {
-            shuffle.lanes() <= shuffle.width && site.lane_bits(site.ty(source)) <= site.lane_bits(site.ty(left))
+            shuffle.lanes() <= shuffle.width
+                && site.lane_bits(site.ty(source)) <= site.lane_bits(site.ty(left))
         }
         _ => false,
     };
     let second = body.defined_by(right, opcode).filter(|_| pays)?;
     let (other, flags) = (body.operand(second, 0), body.flags(first) & body.flags(second));
-    (site.ty(other) == site.ty(source) && (site.is_private(left) || site.is_private(right))).then(|| {
-        let shuffled = site.shuffle([source, other], shuffle.mask);
-        Change::Replace(site.rebuild_with(first, &[shuffled], flags))
-    })
+    (site.ty(other) == site.ty(source) && (site.is_private(left) || site.is_private(right))).then(
+        || {
+            let shuffled = site.shuffle([source, other], shuffle.mask);
+            Change::Replace(site.rebuild_with(first, &[shuffled], flags))
+        },
+    )
 }
 
 /// `shufflevector (insertelement v, x, 0), w, <4, 0, 6, 7>` --> `insertelement w, x, 1`. An
@@ -89,9 +93,9 @@ pub(super) fn shuffle_as_insertion(site: &mut Site) -> Option<Change> {
         let stay = others.iter().all(|&(lane, entry)| shuffle.split(entry) == (1 - side, lane));
         match *taken.as_slice() {
             [] => Some(site.set_operand(side, insertion.base)),
-            [(lane, _)] if stay && shuffle.lanes() == shuffle.width => {
-                Some(Change::Replace(site.insert(shuffle.sources[1 - side], insertion.scalar, lane)))
-            }
+            [(lane, _)] if stay && shuffle.lanes() == shuffle.width => Some(Change::Replace(
+                site.insert(shuffle.sources[1 - side], insertion.scalar, lane),
+            )),
             _ => None,
         }
     })

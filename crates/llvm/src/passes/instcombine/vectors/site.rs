@@ -132,8 +132,14 @@ impl<'m> Site<'m, '_, '_, '_> {
         let (sources, mask) = (body.leading_operands::<2>(op), self.scope.path_of(body, op));
         let fixed = context.fixed_lanes(body.ty(sources[0]));
         let (width, is_unary) = (fixed.unwrap_or(1), context.is_poison(sources[1]));
-        (width.max(mask.len() as u32) <= MOST_LANES)
-            .then_some(Shuffle { result, sources, mask, width, is_scalable: fixed.is_none(), is_unary })
+        (width.max(mask.len() as u32) <= MOST_LANES).then_some(Shuffle {
+            result,
+            sources,
+            mask,
+            width,
+            is_scalable: fixed.is_none(),
+            is_unary,
+        })
     }
 
     /// A shuffle that is not scalable.
@@ -149,7 +155,9 @@ impl<'m> Site<'m, '_, '_, '_> {
     /// Whether all lanes are plainly the same, and none is poison unless all are.
     pub fn is_splat(&self, vector: Value) -> bool {
         self.scope.module.splat_lane(vector).is_some()
-            || self.as_any_shuffle(vector).is_some_and(|it| it.mask.iter().all(|&e| e == it.mask[0]))
+            || self
+                .as_any_shuffle(vector)
+                .is_some_and(|it| it.mask.iter().all(|&e| e == it.mask[0]))
     }
 
     /// A scalar that can stand for every lane of the vector.
@@ -189,7 +197,8 @@ impl<'m> Site<'m, '_, '_, '_> {
         let scalar = context.scalar(body.result_type(model));
         let shape = inputs.iter().find(|&&it| self.is_vector(it));
         let ty = shape.map_or(scalar, |&it| context.with_scalar(body.ty(it), scalar));
-        let detail = if body.call_site(model).is_some() { Detail::None } else { body.detail(model) };
+        let detail =
+            if body.call_site(model).is_some() { Detail::None } else { body.detail(model) };
         let new = NewOp::new(body.opcode(model), inputs).flags(flags).detail(detail);
         self.build(NewOp { predicate: body.predicate(model), ..new }, ty)
     }

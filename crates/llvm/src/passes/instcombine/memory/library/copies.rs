@@ -86,7 +86,7 @@ impl LibraryCall<'_, '_, '_> {
     /// Writes `size` bytes: those of `text`, which the second argument holds, and then zeros.
     fn write_padded(&mut self, text: &[u8], size: usize) {
         if size <= text.len() + 1 {
-self.annotate_string(1);
+            self.annotate_string(1);
             return self.copy_from(self.arguments[1], size);
         }
         let as_number = (size.is_power_of_two() && size <= WIDEST_STORE).then(|| {

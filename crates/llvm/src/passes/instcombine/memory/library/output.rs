@@ -70,7 +70,9 @@ impl LibraryCall<'_, '_, '_> {
             (Text::String(string), Some(file)) if function == Library::Fprintf => {
                 self.call(Library::Fputs, &[string, file])
             }
-            (Text::Literal(string, _), None) if function == Library::Printf => self.put_line(string),
+            (Text::Literal(string, _), None) if function == Library::Printf => {
+                self.put_line(string)
+            }
             (Text::Line(string), None) => self.call(Library::Puts, &[string]),
             _ => None,
         }

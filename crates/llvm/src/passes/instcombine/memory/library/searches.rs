@@ -89,7 +89,9 @@ impl LibraryCall<'_, '_, '_> {
         match self.number(2) {
             Some(0) => Some(self.null()),
             Some(1) => Some(self.match_first_byte()),
-            _ => self.find_in_constant(is_forward).or_else(|| is_forward.then(|| self.test_start_of_memory())?),
+            _ => self
+                .find_in_constant(is_forward)
+                .or_else(|| is_forward.then(|| self.test_start_of_memory())?),
         }
     }
 
@@ -151,13 +153,17 @@ impl LibraryCall<'_, '_, '_> {
     fn test_membership(&mut self, members: &[u8]) -> Option<Value> {
         let runs: Vec<&[u8]> = members.chunk_by(|&byte, &next| next - byte == 1).collect();
         let is_short = members.len() <= MOST_COMPARISONS
-            || ![AttributeKind::OptSize, AttributeKind::MinSize].iter().any(|&it| self.scope.function_has(it));
+            || ![AttributeKind::OptSize, AttributeKind::MinSize]
+                .iter()
+                .any(|&it| self.scope.function_has(it));
         (is_short && self.number(2).is_some() && self.is_only_tested()).then_some(())?;
         let is_member = if runs.len() <= MOST_COMPARISONS {
             let sought = self.sought();
             runs.iter().fold(Value::FALSE, |is_member, run| {
-                let [first, last] = [run[0], run[run.len() - 1]].map(|byte| Int::new(8, byte.into()));
-                let is_within = builder(self.scope, self.editor).is_within(sought, &Range::inclusive(first, last));
+                let [first, last] =
+                    [run[0], run[run.len() - 1]].map(|byte| Int::new(8, byte.into()));
+                let is_within = builder(self.scope, self.editor)
+                    .is_within(sought, &Range::inclusive(first, last));
                 self.editor.binary(Opcode::Or, Flags::empty(), is_member, is_within)
             })
         } else {
@@ -171,7 +177,8 @@ impl LibraryCall<'_, '_, '_> {
     fn test_bit(&mut self, members: &[u8]) -> Option<Value> {
         let width = (u32::from(*members.last()?) + 1).max(8).next_power_of_two();
         (Some(width) <= self.scope.module.data_layout.largest_legal_integer()).then_some(())?;
-        let bits = members.iter().fold(Int::zero(width), |bits, &it| bits.with_bit(it.into(), true));
+        let bits =
+            members.iter().fold(Int::zero(width), |bits, &it| bits.with_bit(it.into(), true));
         let (sought, ty) = (self.sought(), Type::int(width));
         let number = |number: u32| self.scope.context.int_of(ty, number.into());
         let place = self.editor.resize(sought, ty, false);
