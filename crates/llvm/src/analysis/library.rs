@@ -345,12 +345,12 @@ impl<'m> Scope<'m> {
                 self.module.with_attribute(AttributeList::EMPTY, Slot::Function, nounwind);
             let mut state =
                 |slot, new| attributes = self.module.with_attribute(attributes, slot, new);
-            match function {
-                Library::Malloc => state(
+            match str::from_utf8(name).ok().and_then(Library::named) {
+                Some(Library::Malloc) => state(
                     Slot::Function,
                     Attribute::Number(AttributeKind::AllocSize, u32::MAX.into()),
                 ),
-                Library::Puts | Library::Snprintf | Library::Sprintf => {
+                Some(function @ (Library::Puts | Library::Snprintf | Library::Sprintf)) => {
                     for (index, _) in function.letters()[1..].match_indices('p') {
                         state(Slot::Parameter(index), Attribute::Flag(AttributeKind::NoUndef));
                     }

@@ -2,7 +2,8 @@
 
 use foldwright_ir::{Flags, NewOp, Op, Opcode, Position, Value};
 use foldwright_num::Int;
-use foldwright_rewrite::{Change, Editor, Facts, Lane};
+use foldwright_rewrite::eval::Lane;
+use foldwright_rewrite::{Change, Editor, Facts};
 
 use crate::Scope;
 

@@ -1,8 +1,9 @@
 //! Blends: shuffles that take each lane from the same place in one of two vectors.
 
 use foldwright_ir::{Flags, NewOp, Opcode, Value};
-use foldwright_num::{Float, FloatClasses, SubnormalMode};
+use foldwright_num::{Float, FloatClasses};
 use foldwright_rewrite::Change;
+use foldwright_rewrite::eval::SubnormalMode;
 
 use super::masks::{POISON, Shuffle, mapped};
 use super::site::Site;
@@ -109,8 +110,8 @@ impl Operation {
             return Some(Self { constant: context.int_of(ty, number), ..self });
         };
         let number = match self.opcode {
-            FAdd => Float::zero(kind, true),
-            FSub => Float::zero(kind, false),
+            FAdd => Float::negative_zero(kind),
+            FSub => Float::zero(kind),
             FMul | FDiv => Float::one(kind),
             _ => return None,
         };
@@ -118,7 +119,7 @@ impl Operation {
         let facts = site.editor.facts();
         let classes = facts.float_classes(self.variable);
         if classes.intersects(FloatClasses::NAN)
-            || facts.subnormal_mode(self.variable) != SubnormalMode::IEEE
+            || facts.subnormal_mode(self.variable) != SubnormalMode::default()
         {
             return None;
         }
