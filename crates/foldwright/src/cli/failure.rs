@@ -38,6 +38,11 @@ impl Failure {
         Self { status: INTERNAL, text: format!("foldwright: internal error: {cause}\n") }
     }
 
+    /// The same failure with another exit status, unless foldwright is at fault.
+    pub fn with_status(self, status: u8) -> Self {
+        Self { status: if self.status == INTERNAL { INTERNAL } else { status }, ..self }
+    }
+
     /// Prints the message, and gives the exit status.
     pub fn report(self) -> ExitCode {
         tell(&self.text);

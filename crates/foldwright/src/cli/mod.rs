@@ -1,5 +1,6 @@
 //! The command line: picks a tool, and turns what it answers into an exit status.
 
+mod check;
 mod expectations;
 mod failure;
 mod flags;
@@ -36,6 +37,11 @@ static TOOLS: &[Tool] = &[
         name: "prove",
         summary: "Prove rewrite rules, the built-in ones or yours",
         run: prove::run,
+    },
+    Tool {
+        name: "check",
+        summary: "Prove that LLVM functions refine others, or show that they do not",
+        run: check::run,
     },
 ];
 

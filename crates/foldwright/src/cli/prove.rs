@@ -32,7 +32,7 @@ is not proved again. The exit status is 1 if a rule is wrong, never applies, or 
 
 /// The record of the built-in rules.
 const PROOFS: &str = include_str!("../../proofs.txt");
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the flags ask for.
 #[derive(Default)]

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use foldwright_ir::Predicate;
-use foldwright_num::{Float, Int};
+use foldwright_num::Int;
 use foldwright_rewrite::eval::LaneType;
 use foldwright_rules::{PatternKind, Register};
 use rustc_hash::FxHashMap;
 
 use super::Claim;
-use crate::semantics::Lane;
+use crate::semantics::{Lane, value_text};
 use crate::smt::Term;
 
 /// The terms whose values a counterexample shows.
@@ -28,20 +28,6 @@ pub(super) fn watched<'t>(claim: &Claim<'t, '_>) -> Vec<Term<'t>> {
         .chain(others)
         .chain(flushes)
         .collect()
-}
-
-/// A value as LLVM IR would show it, and for a float its bits too.
-fn value_text(bits: &Int, ty: LaneType) -> String {
-    match ty {
-        LaneType::Int(1) => format!("i1 {}", bits.is_one()),
-        LaneType::Int(width) => {
-            format!("i{width} {}", bits.to_i64().map_or(bits.to_string(), |it| it.to_string()))
-        }
-        LaneType::Float(kind) => {
-            let (number, digits) = (Float::from_int_bits(kind, bits), kind.bits() as usize / 4);
-            format!("{} {:?} (0x{:0digits$X})", kind.mlir_name(), number.to_f64(), number.bits())
-        }
-    }
 }
 
 struct Case<'a, 't, 'r> {

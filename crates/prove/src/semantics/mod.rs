@@ -10,7 +10,7 @@ mod integer;
 mod math;
 
 use foldwright_ir::{Flags, Opcode, Predicate};
-use foldwright_num::Int;
+use foldwright_num::{Float, Int};
 use foldwright_rewrite::eval::LaneType;
 
 pub use self::classes::in_classes;
@@ -87,7 +87,7 @@ impl<'t> Operation<'t> {
 }
 
 /// What run time is free to pick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ChoiceKind {
     /// One of two ways: the sign of a NaN or a zero, or whether to fuse.
     Either,
@@ -208,5 +208,19 @@ pub fn format_of(ty: LaneType) -> Option<Format> {
     match ty {
         LaneType::Float(kind) => Format::of(kind),
         LaneType::Int(_) => None,
+    }
+}
+
+/// A value as LLVM IR would show it, and for a float its bits too.
+pub(crate) fn value_text(bits: &Int, ty: LaneType) -> String {
+    match ty {
+        LaneType::Int(1) => format!("i1 {}", bits.is_one()),
+        LaneType::Int(width) => {
+            format!("i{width} {}", bits.to_i64().map_or(bits.to_string(), |it| it.to_string()))
+        }
+        LaneType::Float(kind) => {
+            let (number, digits) = (Float::from_int_bits(kind, bits), kind.bits() as usize / 4);
+            format!("{} {:?} (0x{:0digits$X})", kind.mlir_name(), number.to_f64(), number.bits())
+        }
     }
 }

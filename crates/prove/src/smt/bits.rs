@@ -64,6 +64,15 @@ impl<'t> Term<'t> {
         if let Some(value) = constants.and_then(|(left, right)| op.fold(&left, &right)) {
             return terms.make(Head::Constant(value), &[], sort);
         }
+        if matches!(op, Add | Sub) {
+            let [(stem, offset), (other, distance)] = [left, right].map(Self::stem_and_offset);
+            if op == Sub && stem == other {
+                return terms.constant(&offset - &distance);
+            }
+            if let Some(added) = right.value().filter(|_| op == Add && stem != left) {
+                return stem + terms.constant(&offset + &added);
+            }
+        }
         match op {
             Add | Sub | Shl | LShr | AShr | Xor if right.is_false() => left,
             Xor if right.is_true() => !left,
@@ -74,6 +83,13 @@ impl<'t> Term<'t> {
             Ult if right.is_false() => terms.truth(false),
             _ => terms.make(Head::Bits(op), &[left, right], sort),
         }
+    }
+
+    /// The term as another, which is no such sum, plus a constant.
+    fn stem_and_offset(self) -> (Self, Int) {
+        let sum = self.operands_under(&Head::Bits(BitOp::Add));
+        let parts = sum.and_then(|[stem, offset]| Some((stem, offset.value()?)));
+        parts.unwrap_or_else(|| (self, Int::zero(self.width())))
     }
 
     methods! { udiv UDiv, urem URem, sdiv SDiv, srem SRem, lshr LShr, ashr AShr, ult Ult, slt Slt, }

@@ -79,14 +79,19 @@ impl Solver {
         let mut instances = formula.substitute(&first) & terms.all(guessed);
         let mut free = terms.parts(&[formula]);
         free.retain(|part| part.is_variable() && !bound.contains(part));
-        let asked = [&watched[..], &free[..]].concat();
         for _ in 0..MOST_ROUNDS {
+            // A candidate is also what the unknown functions give wherever they were applied.
+            let mut applied = terms.parts(&[instances]);
+            applied.retain(|it| it.is_unknown_bits());
+            let asked = [&watched[..], &free[..], &applied[..]].concat();
             let mut values = match self.query(instances, &[], &asked, deadline)? {
                 Answer::Possible(values) => values,
                 other => return Ok(other),
             };
+            let results = assignment(&applied, values.split_off(watched.len() + free.len()));
             let candidate = assignment(&free, values.split_off(watched.len()));
-            match self.query(!formula.substitute(&candidate), &[], &bound, deadline)? {
+            let pinned = terms.all(results.into_iter().map(|(it, result)| it.equals(result)));
+            match self.query((pinned & !formula).substitute(&candidate), &[], &bound, deadline)? {
                 Answer::Impossible => return Ok(Answer::Possible(values)),
                 Answer::Possible(choice) => {
                     instances &= formula.substitute(&assignment(&bound, choice))

@@ -224,6 +224,13 @@ impl<'t> Term<'t> {
         self.read(|node| matches!(node.head, Head::Variable(_)))
     }
 
+    /// Whether this is a truth value or a bit-vector that an unknown function gives.
+    pub(super) fn is_unknown_bits(self) -> bool {
+        self.read(|node| {
+            matches!((&node.head, node.sort), (Head::Uninterpreted(_), Sort::Bool | Sort::Bits(_)))
+        })
+    }
+
     /// The constant of this term's sort, a truth value or a bit-vector, that has these bits.
     pub fn with_value(self, value: Int) -> Self {
         self.terms.make(Head::Constant(value), &[], self.sort())
