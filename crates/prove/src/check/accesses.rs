@@ -90,6 +90,7 @@ impl<'t> Run<'_, 't, '_> {
             self.perhaps_captured(pointer, is_real & at.is_local());
         }
         let bytes = self.bytes_of(&lanes, ty)?;
+        self.doubt(self.terms.truth(self.has_spare_bits(ty)?), "the padding of a stored value");
         self.change(at, Change::Bytes(bytes));
         Ok(())
     }
@@ -108,6 +109,7 @@ impl<'t> Run<'_, 't, '_> {
         self.path &= !length.is_zero();
         let at = Pointer::of(self.well_defined(&[lane])[0].bits);
         self.path = path;
+        self.perhaps_undefined(lane.poison & length.is_zero(), "a poison pointer to no bytes");
         self.access(at, length, !length.is_zero(), writes);
         at
     }

@@ -101,7 +101,7 @@ impl<'t> Run<'_, 't, '_> {
         let pointer = Pointer::of(lane.bits);
         self.objects.are_addresses_seen = true;
         self.doubt(pointer.is_local(), "the address of a local object");
-        self.perhaps_captured(pointer, !lane.poison);
+        self.perhaps_captured(pointer, self.terms.truth(true));
         if opcode == Opcode::PtrToInt {
             self.update_local(pointer.object, |local, when| local.is_exposed |= when);
         }

@@ -14,6 +14,7 @@ use super::objects::{Local, Release, Storage};
 use super::pointer::{FIRST_LOCAL, Pointer, object_number, same_object};
 use super::run::Run;
 use super::undef::Role;
+use super::world::Side;
 use super::{Function, Modelled, unmodelled};
 use crate::semantics::{Lane, overflows};
 use crate::smt::Term;
@@ -67,7 +68,9 @@ impl Numbering {
             [numbered(&source, FIRST_LOCAL), numbered(&target, FIRST_LOCAL + source.len())];
         let [mut source, mut target] = [source, target];
         for (list, function) in [&mut source, &mut target].into_iter().zip(functions) {
-            list.retain(|&(value, storage)| storage == Storage::Copy || may_leave(function, value));
+            list.retain(|&(value, storage)| {
+                storage != Storage::Stack || may_leave(function, value)
+            });
         }
         for by_name in [true, false] {
             target.retain(|&(value, storage)| {
@@ -87,6 +90,12 @@ impl Numbering {
             });
         }
         Ok(Self(numbers))
+    }
+
+    /// Whether an object is the target's, or is paired with one that is.
+    pub fn is_in_target(&self, side: Side, object: Value) -> bool {
+        let number = self.0[side as usize][&object];
+        self.0[Side::Target as usize].values().any(|&it| it == number)
     }
 }
 

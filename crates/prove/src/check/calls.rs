@@ -10,6 +10,7 @@ use foldwright_llvm::module::{AttributeKind, AttributeSet, MemoryEffects, Slot};
 use super::comparison::refines;
 use super::contract::{CONDUCT, PASSING, USAGE};
 use super::encoding::{Lanes, choose_lane, lane_types};
+use super::library_names::is_reserved;
 use super::memory::{Change, Moment, Reach};
 use super::objects::{Local, Release, Storage};
 use super::pointer::{OBJECT_BITS, Pointer};
@@ -96,6 +97,12 @@ impl<'t, 'm> Run<'_, 't, 'm> {
         module.call_attribute_lists(self.body, op).map(|list| module.attributes.at(list, slot))
     }
 
+    fn is_tail(&self, op: Op) -> bool {
+        self.body
+            .call_site(op)
+            .is_some_and(|it| matches!(it.tail, TailCall::Tail | TailCall::MustTail))
+    }
+
     pub(super) fn call(&mut self, op: Op) -> Modelled<Lanes<'t>> {
         let (module, body) = (self.scope.module, self.body);
         if body.opcode(op) != Opcode::Assume && module.bundles(body, op).next().is_some() {
@@ -105,6 +112,18 @@ impl<'t, 'm> Run<'_, 't, 'm> {
         for (index, &argument) in module.arguments(body, op).iter().enumerate() {
             let promises = Promises::of(&self.attribute_sets(op, Slot::Parameter(index)));
             let lanes = self.operand(argument)?;
+            if self.is_tail(op)
+                && !module.call_has(body, op, Slot::Parameter(index), AttributeKind::ByVal)
+            {
+                for (pointer, is_real) in self.pointers_in(&lanes, body.ty(argument))? {
+                    let is_on_stack =
+                        self.is_local_where(pointer.object, |it| it.storage != Storage::Heap);
+                    self.perhaps_undefined(
+                        is_real & is_on_stack,
+                        "a tail call that is given a stack slot",
+                    );
+                }
+            }
             arguments.push(self.hold_to(&promises, lanes, body.ty(argument))?);
         }
         let ty = body.first_result(op).map_or(Type::VOID, |it| body.ty(it));
@@ -208,6 +227,12 @@ impl<'t, 'm> Run<'_, 't, 'm> {
             let value = body.operand(op, body.operands(op).len() - 1);
             callee = Pointer::of(self.defined_operand(value)?[0].bits).address;
             self.undefined_if(callee.is_zero() & terms.truth(!self.world.is_null_valid));
+            let functions =
+                self.objects.globals.iter().filter(|it| it.is_function && direct.is_none());
+            for function in functions.map(|it| it.object).collect::<Vec<_>>() {
+                let is_it = callee.equals(self.base_of(function));
+                self.doubt(is_it, "which function an indirect call reaches");
+            }
             let convention = direct.and_then(|it| it.as_function()).map(|it| it.convention);
             let is_mismatched = convention.map_or(value.is_constant(), |it| it != site.convention);
             self.perhaps_undefined(
@@ -249,7 +274,7 @@ impl<'t, 'm> Run<'_, 't, 'm> {
         let allocates = has(Slot::Result, NoAlias)
             || has(Slot::Function, AllocSize)
             || has(Slot::Function, AllocKind);
-        let is_library = scope.library_call(body, op).is_some()
+        let is_library = direct.is_some_and(|it| is_reserved(&it.name))
             || ty.float_kind().is_some_and(|kind| scope.math_name(body, op, kind).is_some());
         let is_familiar = is_library
             || intrinsic.is_some_and(|it| !PLAIN_EVENTS.contains(&it))
@@ -286,10 +311,7 @@ impl<'t, 'm> Run<'_, 't, 'm> {
         use AttributeKind::{ByVal, Captures, ReadNone, ReadOnly, WriteOnly};
         let (mut written, effects) = (Reach::default(), call.effects);
         let allows = |place, kind| effects.intersects(place & kind);
-        let is_tail = self
-            .body
-            .call_site(op)
-            .is_some_and(|it| matches!(it.tail, TailCall::Tail | TailCall::MustTail));
+
         let mut passed = Reach::default();
         for (index, lanes) in arguments.iter().enumerate() {
             let sets = self.attribute_sets(op, Slot::Parameter(index));
@@ -322,17 +344,11 @@ impl<'t, 'm> Run<'_, 't, 'm> {
                     self.update_local(pointer.object, |local, when| {
                         local.is_given |= when & is_real
                     });
-                    self.perhaps_captured(pointer, is_real);
+                    self.perhaps_captured(pointer, self.terms.truth(true));
                 }
             }
         }
-        let is_on_stack = |it: &(Term<'t>, Term<'t>)| {
-            it.1 & self.is_local_where(it.0, |it| it.storage != Storage::Heap)
-        };
-        let sees_frame =
-            self.terms.truth(is_tail) & self.terms.any(passed.objects.iter().map(is_on_stack));
-        self.perhaps_undefined(sees_frame, "a tail call that is given a stack slot");
-        let known = self.known_to_callee(&passed, is_tail);
+        let known = self.known_to_callee(&passed, self.is_tail(op));
         for (reach, kind) in
             [(&mut call.read, MemoryEffects::READ), (&mut written, MemoryEffects::WRITE)]
         {

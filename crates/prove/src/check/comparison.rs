@@ -63,9 +63,8 @@ impl<'w, 't, 'm> Comparison<'w, 't, 'm> {
         );
         this.compare_exits();
         let is_mispaired = this.source.is_mispaired_with(&this.target);
-        this.source
-            .gaps
-            .push((is_mispaired, "a change in the shape of an object that escapes".into()));
+        let what = "a change in the shape of an object that escapes".into();
+        this.source.gaps.extend((!is_mispaired.is_false()).then_some((is_mispaired, what)));
         this.separate_objects();
         this.axioms &= this.source.axioms & this.target.axioms;
         this
@@ -188,7 +187,9 @@ impl<'w, 't, 'm> Comparison<'w, 't, 'm> {
         let first = self.failures.len();
         let differs = self.compare_values(happens, lanes, &[Type::I8], what);
         self.failures[first..].iter_mut().for_each(|it| it.is_in_memory = true);
-        let moves = happens & !bytes[0].poison & !same_object(old.object, new.object);
+        // Bytes that were read at another type than they were written at keep no sure provenance.
+        let minds = !bytes[0].poison & !self.source.has_punned;
+        let moves = happens & minds & !same_object(old.object, new.object);
         self.fail(moves, format!("{what} holds a pointer into another object"));
         self.doubt_provenance(moves, [old, new]);
         differs | moves
@@ -304,12 +305,10 @@ impl<'w, 't, 'm> Comparison<'w, 't, 'm> {
                 format!("the source {text}, and the target does otherwise"),
             );
         }
+        self.doubt(unwinds[0] | unwinds[1], "an exception");
         let is_query = |it: &&Call<'t>| !it.is_event();
         let queries = self.source.calls.iter().filter(is_query).map(|it| it.when);
-        self.doubt(
-            terms.any(queries) & (unwinds[0] | halts[0]),
-            "a call without effects that does not return",
-        );
+        self.doubt(terms.any(queries) & halts[0], "a call without effects that does not return");
         let values = [&self.source, &self.target].map(|run| {
             let exits = run.exits.iter().filter(|it| it.ending == Ending::Returns);
             merge(exits.map(|Exit { when, value, .. }| (*when, value.clone())).collect())
@@ -344,8 +343,9 @@ impl<'t> Run<'_, 't, '_> {
     }
 
     fn has_settled_choices(&self) -> bool {
-        let is_open =
-            |variable| self.undefs.variables.get(variable).is_some_and(|it| it.1 != Role::Settled);
+        let is_open = |variable| {
+            self.undefs.variables.get(variable).is_some_and(|it| it.role != Role::Settled)
+        };
         self.machine.choices.iter().any(|it| !is_open(&it.variable))
     }
 }

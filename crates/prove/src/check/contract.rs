@@ -3,6 +3,7 @@
 use foldwright_ir::{Flags, Type};
 use foldwright_llvm::module::{Attribute, AttributeKind, AttributeSet, MemoryEffects, Slot};
 
+use super::library_names::is_reserved;
 use super::objects::Storage;
 use super::pointer::{Pointer, WILD, same_object};
 use super::promises::Promises;
@@ -107,6 +108,8 @@ impl<'t, 'm> Run<'_, 't, 'm> {
         let [before, after] = [source.scope, scope].map(|it| it.attributes(Slot::Function));
         self.contract.promises_more = !after.memory().contains(before.memory())
             || CONDUCT.iter().any(|&kind| after.has(kind) && !before.has(kind));
+        let is_library = is_reserved(&scope.function.name);
+        self.doubt(self.terms.truth(is_library), "what the C library promises of this function");
         let parameters = (0..self.world.arguments.len()).map(Slot::Parameter);
         for slot in parameters.chain([Slot::Result]) {
             let [before, after] = [source.scope, scope].map(|it| it.attributes(slot));

@@ -18,12 +18,8 @@ type Entries<'t> = Vec<(Block, Term<'t>)>;
 
 impl<'t> Run<'_, 't, '_> {
     /// Runs the whole function. A path ends at the first thing on it that is not modelled.
-    pub fn finished(mut self) -> Self {
+    pub fn finish(&mut self) {
         let always = self.terms.truth(true);
-        if let Err(Unmodelled(what)) = self.start() {
-            self.gap(always, what);
-            return self;
-        }
         let mut entries: FxHashMap<Block, Entries<'t>> = FxHashMap::default();
         let mut visited = FxHashSet::default();
         entries.insert(self.block, vec![(self.block, always)]);
@@ -43,10 +39,10 @@ impl<'t> Run<'_, 't, '_> {
                 }
             }
         }
-        self
     }
 
-    fn start(&mut self) -> Modelled<()> {
+    /// Sets up all that is there before the first instruction.
+    pub fn start(&mut self) -> Modelled<()> {
         self.read_contract()?;
         self.lay_out_globals()?;
         self.receive_arguments()

@@ -158,6 +158,16 @@ impl<'t> Run<'_, 't, '_> {
         Ok(bytes)
     }
 
+    /// Whether a store of `ty` leaves some bits to the target. Those of an `i1` are well known.
+    pub(super) fn has_spare_bits(&self, ty: Type) -> Modelled<bool> {
+        let width = |it: Type| {
+            if it.is_pointer() { self.world.pointer_bits } else { self.world.width_of(it) }
+        };
+        let bits: u64 =
+            lane_types(self.scope, ty)?.into_iter().map(|it| u64::from(width(it))).sum();
+        Ok(ty != Type::I1 && bits != 8 * self.stored_size(ty)?)
+    }
+
     pub(super) fn stored_size(&self, ty: Type) -> Modelled<u64> {
         pieces(self.scope, ty)?;
         match self.scope.module.store_size(ty) {
@@ -196,7 +206,7 @@ impl<'t> Run<'_, 't, '_> {
         let bytes = &bytes[..bits.div_ceil(8) as usize];
         let is_punned =
             self.terms.any(bytes.iter().map(|it| !it.poison & !it.provenance.is_zero()));
-        self.doubt(is_punned, "reading a pointer as a number");
+        self.note_pun(is_punned);
         let data = self.data_of(bytes);
         let is_foreign = self.padding(bits).map_or(self.terms.truth(false), |padding| {
             data[data.len() - 1].bits.extract(bits % 8, padding.width()).differs(padding)
@@ -206,6 +216,11 @@ impl<'t> Run<'_, 't, '_> {
         self.by_significance(lanes.map(|it| it.poisoned_if(poison)).collect())
     }
 
+    fn note_pun(&mut self, condition: Term<'t>) {
+        self.doubt(condition, "reading a pointer as a number, or a number as a pointer");
+        self.has_punned |= self.here() & condition;
+    }
+
     fn pointer_in(&mut self, bytes: &[Byte<'t>]) -> Lane<'t> {
         let Lane { bits: address, poison } =
             regroup(&self.data_of(bytes), self.world.pointer_bits)[0];
@@ -213,7 +228,7 @@ impl<'t> Run<'_, 't, '_> {
         let is_whole = self.terms.all(bytes.iter().map(|it| it.provenance.equals(provenance)));
         let stored = Pointer::with_provenance(provenance, address);
         let is_pointer = is_whole & stored.object.is_zero().equals(address.is_zero());
-        self.doubt(!poison & !is_pointer, "reading a number as a pointer");
+        self.note_pun(!poison & !is_pointer);
         let wild = self.pointer_from_integer(address);
         let kept = is_whole & !stored.object.is_zero() & !address.is_zero();
         let provenance = kept.choose(provenance, wild.provenance());

@@ -1,5 +1,6 @@
 //! Guesses at the choices by which the source would do what the target does.
 
+use foldwright_num::Int;
 use foldwright_rewrite::eval::LaneType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +20,7 @@ fn mentioned<'t>(
 ) -> Vec<(Term<'t>, Family, Option<Role>)> {
     let describe = |&Choice { kind, variable }: &Choice<'t>| {
         let undef = run.undefs.variables.get(&variable);
-        (variable, (kind, variable.sort(), undef.and_then(|it| it.0)), undef.map(|it| it.1))
+        (variable, (kind, variable.sort(), undef.and_then(|it| it.origin)), undef.map(|it| it.role))
     };
     run.machine.choices.iter().filter(|it| parts.contains(&it.variable)).map(describe).collect()
 }
@@ -60,7 +61,7 @@ impl<'t> Comparison<'_, 't, '_> {
             as_first.extend(kin.map(|it| (variable, it[0])));
             as_last.extend(kin.map(|it| (variable, it[it.len() - 1])));
             if role == Some(Role::Rival) {
-                contrary.push((variable, variable.like(-1)));
+                contrary.push((variable, variable.with_value(Int::all_ones(variable.width()))));
             }
         }
         let toward = [in_step.clone(), self.toward_target()].concat();
@@ -71,6 +72,28 @@ impl<'t> Comparison<'_, 't, '_> {
             }
         }
         ForAll { bound: own.iter().map(|it| it.0).collect(), formula, guesses }
+    }
+
+    /// The claim of failure with a probe that depends on the source's choices, if that is another.
+    /// `undef` in memory is chosen anew for each byte, so the probe need not depend on it.
+    pub fn with_moving_probe(&self) -> Option<ForAll<'t>> {
+        let (mut claim, world) = (self.for_all_choices(self.fails()), self.source.world);
+        let parts = self.parts(claim.formula);
+        let choices = mentioned(&self.source, &parts).into_iter();
+        let settled: Vec<_> =
+            choices.filter(|it| it.2 != Some(Role::Open)).map(|it| it.0).collect();
+        let probe = [("object", world.probe.object), ("address", world.probe.address)];
+        if settled.is_empty() || !probe.iter().any(|it| parts.contains(&it.1)) {
+            return None;
+        }
+        let moving = probe.map(|(name, fixed)| {
+            (fixed, world.unknown(&format!("probe {name}"), &settled, fixed.sort()))
+        });
+        claim.formula = claim.formula.substitute(&moving);
+        for (_, guess) in claim.guesses.iter_mut().flatten() {
+            *guess = guess.substitute(&moving);
+        }
+        Some(claim)
     }
 
     /// Makes each choice that goes into a compared lane from what the target has there.

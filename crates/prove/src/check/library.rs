@@ -121,7 +121,10 @@ impl<'t> Run<'_, 't, '_> {
             self.perhaps_undefined(is_huge, "an allocation that fails");
             return Lane::defined(pointer.bits());
         }
-        let fails = is_huge | self.machine.choose(ChoiceKind::Either, Sort::Bool);
+        // A compiler may take an allocation that it removes to succeed, but never to fail.
+        let may_fail = self.world.locals.is_in_target(self.side, self.body.result(op));
+        let runs_out = self.world.unknown("runs out", &[pointer.object], Sort::Bool);
+        let fails = is_huge | self.terms.truth(may_fail) & runs_out;
         Lane::defined(fails.choose(pointer.bits().like(0), pointer.bits()))
     }
 

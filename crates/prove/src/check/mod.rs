@@ -16,6 +16,7 @@ mod control;
 mod encoding;
 mod guesses;
 mod library;
+mod library_names;
 mod memory;
 mod objects;
 mod operations;
@@ -33,7 +34,7 @@ use foldwright_llvm::module::Module;
 use self::comparison::Comparison;
 use self::run::Run;
 use self::world::{Side, World};
-use crate::smt::{Answer, ForAll, Solver, SolverError, Term, Terms};
+use crate::smt::{Answer, Solver, SolverError, Terms};
 
 /// A function with a body.
 #[derive(Clone, Copy)]
@@ -99,8 +100,14 @@ fn check_once(
         Ok(world) => world,
         Err(Unmodelled(what)) => return Ok(Verdict::Unknown(format!("{what} is not modelled"))),
     };
-    let source = Run::new(&world, Side::Source, Vec::new()).finished();
-    let target = Run::new(&world, Side::Target, source.calls.clone()).finished();
+    let [mut source, mut target] = [Side::Source, Side::Target].map(|side| Run::new(&world, side));
+    if let Err(Unmodelled(what)) = source.start().and_then(|()| target.start()) {
+        return Ok(Verdict::Unknown(format!("{what} is not modelled")));
+    }
+    source.objects.share_constants(&mut target.objects, &world.globals);
+    source.finish();
+    target.source_calls.clone_from(&source.calls);
+    target.finish();
     let comparison = Comparison::new(source, target);
     if allows_undef && comparison.reads_each_argument_once() {
         return Ok(Verdict::Proved);
@@ -109,7 +116,7 @@ fn check_once(
     let claim = |formula| comparison.for_all_choices(formula);
     let values = match solver.solve_for_all(&claim(fails), &watched)? {
         Answer::Possible(values) => values,
-        Answer::Impossible => return confirm(solver, claim(fails), &world.probe_variables()),
+        Answer::Impossible => return confirm(solver, &comparison),
         Answer::Unknown => return Ok(out_of_time()),
     };
     let case = report::Case::new(&comparison, &watched, values);
@@ -120,27 +127,19 @@ fn check_once(
         Answer::Possible(values) => {
             Verdict::Refuted(report::Case::new(&comparison, &watched, values).describe())
         }
-        Answer::Impossible | Answer::Unknown => Verdict::Unknown(case.doubt()),
+        Answer::Impossible | Answer::Unknown => {
+            case.doubt().map_or_else(out_of_time, Verdict::Unknown)
+        }
     })
 }
 
 /// No one byte differs for all the source's choices. A proof also needs that none differs when
 /// each choice may have a byte of its own.
-fn confirm<'t>(
+fn confirm(
     solver: &mut Solver,
-    mut claim: ForAll<'t>,
-    probe: &[Term<'t>],
+    comparison: &Comparison<'_, '_, '_>,
 ) -> Result<Verdict, SolverError> {
-    let terms = claim.formula.terms();
-    let parts = terms.parts(&[claim.formula]);
-    if claim.bound.is_empty() || !probe.iter().any(|it| parts.contains(it)) {
-        return Ok(Verdict::Proved);
-    }
-    let dependent = |(index, &variable): (usize, &Term<'t>)| {
-        (variable, terms.uninterpreted(&format!("probe {index}"), &claim.bound, variable.sort()))
-    };
-    let substitution: Vec<_> = probe.iter().enumerate().map(dependent).collect();
-    claim.formula = claim.formula.substitute(&substitution);
+    let Some(claim) = comparison.with_moving_probe() else { return Ok(Verdict::Proved) };
     Ok(match solver.solve_for_all(&claim, &[])? {
         Answer::Impossible => Verdict::Proved,
         Answer::Possible(_) | Answer::Unknown => {

@@ -5,7 +5,7 @@ use foldwright_llvm::module::{Global, GlobalKind};
 
 use super::pointer::{Byte, Pointer, is_local, object_number, same_object};
 use super::run::Run;
-use super::world::Side;
+use super::world::{SharedGlobal, Side};
 use super::{Function, Modelled, unmodelled};
 use crate::smt::{Sort, Term};
 
@@ -43,6 +43,7 @@ pub(super) struct GlobalObject<'t> {
     is_writable: bool,
     /// Whether it may share its address with another constant.
     may_merge: bool,
+    pub is_function: bool,
     /// The bytes of a constant.
     pub contents: Option<Vec<Byte<'t>>>,
 }
@@ -63,6 +64,19 @@ pub(super) struct Objects<'t> {
     /// Each term for an object whose bounds have mattered.
     pub measured: Vec<Term<'t>>,
     pub are_addresses_seen: bool,
+}
+
+impl Objects<'_> {
+    /// Gives each run the contents of the constants that only the other's module has.
+    pub fn share_constants(&mut self, target: &mut Self, shared: &[SharedGlobal]) {
+        for ((old, new), global) in self.globals.iter_mut().zip(&mut target.globals).zip(shared) {
+            match global.ids {
+                [None, _] => old.contents.clone_from(&new.contents),
+                [_, None] => new.contents.clone_from(&old.contents),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// The addresses that an object takes up.
@@ -122,7 +136,8 @@ impl<'t> Run<'_, 't, '_> {
                 let least = std::mem::replace(&mut size, self.unknown_size(object));
                 self.axioms &= least.ule(size);
                 self.doubt(
-                    self.terms.truth(stated > 0) & size.differs(least),
+                    self.terms.truth(stated > 0 && global.as_variable().is_some())
+                        & size.differs(least),
                     "the size of an external global",
                 );
             }
@@ -133,6 +148,7 @@ impl<'t> Run<'_, 't, '_> {
                 size,
                 is_writable,
                 may_merge,
+                is_function: global.as_function().is_some(),
                 contents: None,
             });
             // The program is linked with the target's globals.

@@ -179,8 +179,9 @@ impl<'t, 'm> Run<'_, 't, 'm> {
             }
             _ => {}
         }
-        let operation = self.operation(pure, from, ty);
+        let (operation, chosen) = (self.operation(pure, from, ty), self.machine.choices.len());
         let result = self.machine.apply(&operation, &operands).ok_or_else(|| named(opcode))?;
+        self.reopen_choices(chosen, &operands);
         let undefined = std::mem::replace(&mut self.machine.undefined, self.terms.truth(false));
         self.undefined_if(undefined);
         if let Some(opcode) = self.machine.approximated.take() {

@@ -58,10 +58,8 @@ impl<'c, 'w, 't, 'm> Case<'c, 'w, 't, 'm> {
     }
 
     /// Why this case is no counterexample.
-    pub fn doubt(&self) -> String {
-        let caveats = || self.comparison.caveats();
-        let found = caveats().find(|it| self.holds(it.0)).or_else(|| caveats().next());
-        found.map(|it| it.1).unwrap_or_default()
+    pub fn doubt(&self) -> Option<String> {
+        self.comparison.caveats().find(|it| self.holds(it.0)).map(|it| it.1)
     }
 
     fn object(&self, number: &Int) -> String {

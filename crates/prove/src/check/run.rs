@@ -56,6 +56,8 @@ pub(super) struct Run<'w, 't, 'm> {
     pub undefs: Undefs<'t>,
     pub objects: Objects<'t>,
     pub memory: Memory<'t>,
+    /// When a pointer has been read as a number, or a number as a pointer.
+    pub has_punned: Term<'t>,
     /// How many calls with effects have been made.
     pub epoch: Term<'t>,
     pub calls: Vec<Call<'t>>,
@@ -73,7 +75,7 @@ pub(super) struct Run<'w, 't, 'm> {
 }
 
 impl<'w, 't, 'm> Run<'w, 't, 'm> {
-    pub fn new(world: &'w World<'t, 'm>, side: Side, source_calls: Vec<Call<'t>>) -> Self {
+    pub fn new(world: &'w World<'t, 'm>, side: Side) -> Self {
         let (terms, function) = (world.terms, world.functions[side as usize]);
         let (body, [never, always]) = (function.body, [false, true].map(|it| terms.truth(it)));
         Self {
@@ -94,7 +96,8 @@ impl<'w, 't, 'm> Run<'w, 't, 'm> {
             memory: Memory::new(terms),
             epoch: terms.number(COUNT_BITS, 0),
             calls: Vec::new(),
-            source_calls,
+            source_calls: Vec::new(),
+            has_punned: never,
             undefined: never,
             exits: Vec::new(),
             axioms: always,

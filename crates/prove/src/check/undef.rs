@@ -23,9 +23,16 @@ pub(super) enum Role {
 /// The parameter, and the lane of it, that a variable is a sample of. It is none for a constant.
 pub(super) type Origin = Option<(usize, usize)>;
 
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    kind: ChoiceKind,
+    pub origin: Origin,
+    pub role: Role,
+}
+
 #[derive(Default)]
 pub(super) struct Undefs<'t> {
-    pub variables: FxHashMap<Term<'t>, (Origin, Role)>,
+    pub variables: FxHashMap<Term<'t>, Sample>,
     /// The first use of a value can have the variables that it was made with.
     used: FxHashSet<Value>,
     /// What a value is below the block where it had to be well defined.
@@ -34,12 +41,15 @@ pub(super) struct Undefs<'t> {
 
 impl<'t> Run<'_, 't, '_> {
     pub(super) fn new_undef(&mut self, width: u32, origin: Origin) -> Term<'t> {
-        self.new_sample(Sort::Bits(width), origin, Role::Open)
+        self.new_sample(
+            Sort::Bits(width),
+            Sample { kind: ChoiceKind::Value, origin, role: Role::Open },
+        )
     }
 
-    fn new_sample(&mut self, sort: Sort, origin: Origin, role: Role) -> Term<'t> {
-        let variable = self.machine.choose(ChoiceKind::Value, sort);
-        self.undefs.variables.insert(variable, (origin, role));
+    fn new_sample(&mut self, sort: Sort, sample: Sample) -> Term<'t> {
+        let variable = self.machine.choose(sample.kind, sort);
+        self.undefs.variables.insert(variable, sample);
         variable
     }
 
@@ -51,8 +61,9 @@ impl<'t> Run<'_, 't, '_> {
         let roots: Vec<_> = lanes.iter().flat_map(|it| [it.bits, it.poison]).collect();
         let mut substitution = Vec::new();
         for part in self.terms.parts(&roots) {
-            if let Some(&(origin, Role::Open)) = self.undefs.variables.get(&part) {
-                substitution.push((part, self.new_sample(part.sort(), origin, role)));
+            if let Some(&open @ Sample { role: Role::Open, .. }) = self.undefs.variables.get(&part)
+            {
+                substitution.push((part, self.new_sample(part.sort(), Sample { role, ..open })));
             }
         }
         if substitution.is_empty() {
@@ -60,6 +71,20 @@ impl<'t> Run<'_, 't, '_> {
         }
         let roots = self.terms.substitute(&roots, &substitution);
         roots.chunks(2).map(|it| Lane { bits: it[0], poison: it[1] }).collect()
+    }
+
+    /// Leaves open the choices from number `first` on, if they were made on lanes that are.
+    pub(super) fn reopen_choices(&mut self, first: usize, operands: &[Lane<'t>]) {
+        let (choices, variables) = (&self.machine.choices[first..], &mut self.undefs.variables);
+        let roots: Vec<_> = operands.iter().map(|it| it.bits).collect();
+        let is_open = |part| variables.get(part).is_some_and(|it| it.role == Role::Open);
+        if !choices.is_empty()
+            && !variables.is_empty()
+            && self.terms.parts(&roots).iter().any(is_open)
+        {
+            let open = |kind| Sample { kind, origin: None, role: Role::Open };
+            variables.extend(choices.iter().map(|it| (it.variable, open(it.kind))));
+        }
     }
 
     /// What one use of a value sees.

@@ -118,10 +118,6 @@ impl<'t, 'm> World<'t, 'm> {
         lane_width(ty, self.pointer_bits)
     }
 
-    pub fn probe_variables(&self) -> [Term<'t>; 2] {
-        [self.probe.object, self.probe.address]
-    }
-
     /// The object of a global of one side.
     pub fn object_of(&self, side: Side, id: GlobalId) -> Option<Term<'t>> {
         let index = self.globals.iter().position(|it| it.ids[side as usize] == Some(id))?;

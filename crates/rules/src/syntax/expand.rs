@@ -8,7 +8,8 @@ use super::{Clause, DEEPEST, Definition, FlagTree, Form, RuleTree, Tree};
 /// The most nodes that one definition or one copy of a rule may expand to.
 const MOST_NODES: usize = 4000;
 
-type Substitution<'a, 'text> = [(&'text str, &'a Tree<'text>)];
+/// Each name, what it stands for, and how many of the entries before it that may mention in turn.
+type Substitution<'a, 'text> = [(&'text str, &'a Tree<'text>, usize)];
 
 /// The definitions read so far. Each body is already expanded, so none can recur.
 #[derive(Default)]
@@ -79,7 +80,8 @@ impl<'text> Definitions<'text> {
         let mut name = rule.name.clone();
         let mut substitution = Vec::new();
         for (names, row) in chosen_rows(rule, number) {
-            substitution.extend(names.iter().copied().zip(row));
+            let earlier = substitution.len();
+            substitution.extend(names.iter().zip(row).map(|(&name, tree)| (name, tree, earlier)));
             name += &format!("[{}]", row.iter().map(Tree::spelling).collect::<Vec<_>>().join(","));
         }
         let mut expander = self.expander(rule.offset, rule.definitions);
@@ -114,11 +116,13 @@ impl<'text> Expander<'_, 'text> {
         if self.nodes > MOST_NODES || depth > DEEPEST {
             return Err(Diagnostic::error(self.offset, "this expands to too large an expression"));
         }
-        let replacement = |name| substitution.iter().find(|it| it.0 == name).map(|it| it.1);
+        let replacement = |name| substitution.iter().find(|it| it.0 == name);
         let mut expanded = Tree::leaf(tree.name, caller.unwrap_or(tree.offset), tree.form);
         match (tree.form, replacement(tree.name)) {
-            (Form::Name, Some(chosen)) => return self.tree(chosen, &[], None, depth),
-            (Form::Call, Some(chosen)) => {
+            (Form::Name, Some(&(_, chosen, earlier))) => {
+                return self.tree(chosen, &substitution[..earlier], None, depth);
+            }
+            (Form::Call, Some((_, chosen, _))) => {
                 (expanded.name, expanded.flags) = (chosen.name, chosen.flags.clone());
             }
             _ => {}
@@ -126,7 +130,7 @@ impl<'text> Expander<'_, 'text> {
         let mut child = |child| self.tree(child, substitution, caller, depth + 1);
         for FlagTree { name, offset, condition } in &tree.flags {
             expanded.flags.push(FlagTree {
-                name: replacement(name).map_or(name, |chosen| chosen.name),
+                name: replacement(name).map_or(name, |chosen| chosen.1.name),
                 offset: caller.unwrap_or(*offset),
                 condition: condition.as_ref().map(&mut child).transpose()?,
             });
@@ -153,8 +157,12 @@ impl<'text> Expander<'_, 'text> {
             let cause = format!("'{}' takes {count} arguments", call.name);
             return Err(Diagnostic::error(call.offset, cause));
         }
-        let arguments: Vec<_> =
-            definition.parameters.iter().copied().zip(&call.arguments).collect();
+        let arguments: Vec<_> = definition
+            .parameters
+            .iter()
+            .zip(&call.arguments)
+            .map(|(&name, tree)| (name, tree, 0))
+            .collect();
         let mut body = self.tree(&definition.body, &arguments, Some(call.offset), depth + 1)?;
         body.flags.extend(call.flags);
         Ok(body)
