@@ -95,11 +95,6 @@ fn errors_name_their_place_and_cause() {
 }
 
 #[test]
-fn bitcode_is_refused_by_name() {
-    assert!(reprint(b"BC\xC0\xDE\x35\x14").unwrap_err().contains("bitcode"));
-}
-
-#[test]
 fn layout_of_the_text_does_not_matter() {
     for case in cases() {
         let expected = reprint(case.as_bytes()).unwrap();

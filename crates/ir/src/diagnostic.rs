@@ -82,6 +82,15 @@ fn printable(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace(char::is_control, " ")
 }
 
+/// `; did you mean 'x'?` for the known name that is nearest to `given`, or nothing if none is near.
+pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LONGEST_NAME: usize = 100;
+    let candidates = known.into_iter().filter(|_| given.len() <= LONGEST_NAME);
+    let nearest = candidates.map(|name| (strsim::osa_distance(given, name), name)).min();
+    let is_near = |it: &(usize, &str)| 3 * it.0 <= given.len().max(it.1.len());
+    nearest.filter(is_near).map(|it| format!("; did you mean '{}'?", it.1)).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -23,7 +23,7 @@ pub use body::{
 pub use constant::{Constant, ConstantExpr, ConstantKind, InlineAsm};
 pub use context::Context;
 pub use detail::{Access, Alignment, AtomicOp, CallSite, Detail, Ordering, Predicate, TailCall};
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Severity, suggestion};
 pub use flags::Flags;
 pub use handle::{
     Attachments, AttributeList, BodyId, GlobalId, IndexList, Location, MetadataId, Properties,

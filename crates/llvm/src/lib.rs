@@ -1,12 +1,15 @@
-//! LLVM IR for foldwright: text, verifier and passes.
+//! LLVM IR for foldwright: text, bitcode, verifier and passes.
 
 pub mod analysis;
+pub mod bitcode;
 mod edit;
 mod fold;
 pub mod intrinsics;
 pub mod module;
+mod parallel;
 pub mod passes;
 mod scope;
+mod seen;
 pub mod target;
 pub mod text;
 pub mod upgrade;

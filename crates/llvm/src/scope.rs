@@ -2,6 +2,7 @@
 
 use foldwright_ir::{AttributeList, ConstantKind, Context, GlobalId, Value};
 use foldwright_num::Int;
+use foldwright_rewrite::Controls;
 
 use crate::module::{AttributeKind, AttributeSet, Global, Module, Slot};
 use crate::rules::UserRules;
@@ -14,6 +15,7 @@ pub struct Scope<'m> {
     pub id: GlobalId,
     pub function: &'m Global,
     pub user_rules: Option<&'static UserRules>,
+    pub controls: &'m Controls,
     attributes: AttributeList,
 }
 
@@ -22,7 +24,15 @@ impl<'m> Scope<'m> {
     pub fn new(module: &'m Module, id: GlobalId) -> Self {
         let function = &module.globals[id];
         let attributes = function.as_function().map_or(AttributeList::EMPTY, |it| it.attributes);
-        Self { module, context: &module.context, id, function, user_rules: None, attributes }
+        Self {
+            module,
+            context: &module.context,
+            id,
+            function,
+            user_rules: None,
+            controls: Controls::NONE,
+            attributes,
+        }
     }
 
     /// The attributes of the function, of its result, or of one of its parameters.

@@ -38,13 +38,14 @@ pub fn rewrite_to_fixpoint<'names>(
     rewriter: &mut dyn Rewriter<'names>,
     work: &mut Work<'names>,
 ) -> bool {
-    let edits_at_start = body.edits();
+    let (edits_at_start, controls) = (body.edits(), host.controls());
     let (mut sweep, mut worklist) = (Sweep::default(), Worklist::default());
     while !work.is_spent() {
         let edits = body.edits();
         sweep.order.clear();
         sweep.conditions.clear();
         rewriter.start_sweep(body, &mut sweep, work);
+        work.end_step(host, body);
         sweep.order.iter().rev().for_each(|&op| worklist.push(op));
 
         body.swap_journal(Some(Journal::default()));
@@ -59,9 +60,14 @@ pub fn rewrite_to_fixpoint<'names>(
                 |block| surroundings.dominators.is_none_or(|tree| tree.is_reachable(block));
             if body.placed_block(at).is_some_and(is_live) {
                 let edits = body.edits();
-                visit(&mut Editor { host, body, surroundings, work, at }, rewriter, &mut worklist);
+                visit(
+                    &mut Editor { host, controls, body, surroundings, work, at },
+                    rewriter,
+                    &mut worklist,
+                );
                 if body.edits() != edits {
                     worklist.follow_journal(host, body, work);
+                    work.end_step(host, body);
                 }
             }
         }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::eval::Lane;
 use crate::matcher::first_match;
 use crate::matcher::plan::{Plan, Planned};
-use crate::{Facts, Host, Surroundings, Work};
+use crate::{Controls, Facts, Host, Surroundings, Work};
 
 /// What a fold did to the operation that it was given. A fold that does nothing answers `None`,
 /// and must then have made no edit.
@@ -27,6 +27,8 @@ pub enum Change {
 /// [`Self::body`] directly.
 pub struct Editor<'a, 'names> {
     pub host: &'a dyn Host,
+    /// The host's, which are asked for too often to go through it.
+    pub controls: &'a Controls,
     pub body: &'a mut Body,
     pub surroundings: Surroundings<'a>,
     pub work: &'a mut Work<'names>,
@@ -49,6 +51,9 @@ impl<'names> Editor<'_, 'names> {
         fold: impl FnOnce(&mut Self) -> Option<Change>,
     ) -> Option<Change> {
         let (op, edits) = (self.at, self.body.edits());
+        if !self.controls.allow(name) {
+            return None;
+        }
         let change = fold(self);
         self.at = op;
         let was_edited = self.body.edits() != edits;

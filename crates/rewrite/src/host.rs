@@ -5,6 +5,7 @@ use foldwright_num::{FloatClasses, KnownBits, Range};
 
 use crate::eval::{FloatEnvironment, Lane};
 use crate::facts::Hazard;
+use crate::{Controls, Numbers};
 
 /// The seam between the shared code and one IR. Each default is the answer that claims nothing.
 pub trait Host {
@@ -33,6 +34,16 @@ pub trait Host {
 
     /// Whether an operation can be erased once its results have no use.
     fn is_removable(&self, body: &Body, op: Op) -> bool;
+
+    /// One line that shows an operation, for a person to read.
+    fn spell(&self, body: &Body, op: Op, _numbers: &Numbers) -> String {
+        body.opcode(op).name().to_owned()
+    }
+
+    /// What the user has asked of this run.
+    fn controls(&self) -> &Controls {
+        Controls::NONE
+    }
 
     /// Erases an operation that has no use.
     fn erase(&self, body: &mut Body, op: Op) {

@@ -25,6 +25,8 @@ impl Root for Opcode {
 /// A fold written in Rust, which is traced and counted like a rule.
 pub struct Fold<Run, Key = Opcode> {
     pub name: &'static str,
+    /// The file and line that list it.
+    pub place: &'static str,
     /// Whether to try the fold on a kind of operation.
     pub roots: fn(Key) -> bool,
     pub run: Run,

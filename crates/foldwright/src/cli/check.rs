@@ -4,16 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use foldwright_llvm::module::{Global, Module};
-use foldwright_llvm::text::{self, ReadOptions};
 use foldwright_prove::check::{Function, Verdict, check};
 use foldwright_prove::smt::Solver;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::flags::Arguments;
-use super::input::Input;
-use super::{Failure, output, threads};
+use super::{Failure, failure, output, threads};
+use crate::module::llvm;
+use crate::source::Source;
 
-const HELP: &str = "\
+pub(super) const HELP: &str = "\
 Usage: foldwright check [flags] SOURCE.ll TARGET.ll
        foldwright check [flags] FILE.ll
 
@@ -54,9 +54,7 @@ fn decide(mut arguments: Arguments) -> Result<u8, Failure> {
             "function" => wanted.push(arguments.text(&flag)?),
             "solver" => solver = Some(arguments.path(&flag)?),
             "timeout" => timeout = arguments.seconds(&flag)?,
-            "h" | "help" => return output::print(HELP).map(|()| 0),
-            "version" => return super::print_version().map(|()| 0),
-            _ => return Err(flag.unknown()),
+            _ => return Err(arguments.unknown(&flag)),
         }
     }
     let common = &arguments.common;
@@ -93,15 +91,8 @@ fn decide(mut arguments: Arguments) -> Result<u8, Failure> {
 }
 
 fn read(path: &Path) -> Result<Module, Failure> {
-    let input = Input::read(Some(path))?;
-    let options = ReadOptions {
-        identifier: input.name.as_bytes(),
-        triple: None,
-        data_layout: None,
-        verify: true,
-    };
-    let (module, warnings) = text::read(&input.bytes, &options).map_err(|it| input.refuse(&it))?;
-    input.warn(&warnings);
+    let (module, warnings) = llvm::read(&Source::read(Some(path))?, llvm::VERIFIED)?;
+    warnings.iter().for_each(|warning| failure::tell(warning));
     Ok(module)
 }
 

@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
+use crate::Error;
+
 /// The input, the flags or the surroundings are at fault.
 const REFUSED: u8 = 1;
 /// foldwright is at fault; `EX_SOFTWARE` in `sysexits.h`.
@@ -33,20 +35,34 @@ impl Failure {
         Self::error(format!("{cause}\nnote: --help lists what can be asked for"))
     }
 
+    /// No failure, but an end all the same, as after `--help`.
+    pub fn done() -> Self {
+        Self { status: 0, text: String::new() }
+    }
+
     /// A fault of foldwright's own.
     pub fn internal(cause: impl Display) -> Self {
         Self { status: INTERNAL, text: format!("foldwright: internal error: {cause}\n") }
     }
 
-    /// The same failure with another exit status, unless foldwright is at fault.
+    /// The same failure with another exit status, if it is a refusal.
     pub fn with_status(self, status: u8) -> Self {
-        Self { status: if self.status == INTERNAL { INTERNAL } else { status }, ..self }
+        Self { status: if self.status == REFUSED { status } else { self.status }, ..self }
     }
 
     /// Prints the message, and gives the exit status.
     pub fn report(self) -> ExitCode {
         tell(&self.text);
         self.status.into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self {
+            status: if error.is_internal() { INTERNAL } else { REFUSED },
+            text: format!("{error}\n"),
+        }
     }
 }
 

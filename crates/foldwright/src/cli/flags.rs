@@ -3,9 +3,16 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
-use super::Failure;
+use foldwright_ir::suggestion;
+
+use super::{Failure, output};
+use crate::source::Source;
+
+/// How many `@file` words are followed, which ends files that name each other.
+const MOST_RESPONSE_FILES: usize = 64;
 
 /// One flag, without its dashes.
 pub(super) struct Flag {
@@ -24,11 +31,6 @@ impl Flag {
                 Err(Failure::usage(format!("-{} takes true or false, not '{other}'", self.name)))
             }
         }
-    }
-
-    /// The error for a flag that the tool lacks.
-    pub fn unknown(&self) -> Failure {
-        Failure::usage(format!("unknown flag '-{}'", self.name))
     }
 }
 
@@ -54,6 +56,8 @@ impl Common {
 /// The words after a tool's name.
 pub(super) struct Arguments {
     words: std::vec::IntoIter<OsString>,
+    /// The text of the tool's `--help`.
+    help: fn() -> String,
     /// Whether `--` has been seen, after which no word is a flag.
     flags_ended: bool,
     /// Complete once [`Self::next_flag`] has given `None`.
@@ -61,12 +65,27 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub fn new(words: impl Iterator<Item = OsString>) -> Self {
-        let words = Vec::from_iter(words).into_iter();
-        Self { words, flags_ended: false, common: Common::default() }
+    pub fn new(
+        words: impl Iterator<Item = OsString>,
+        help: fn() -> String,
+    ) -> Result<Self, Failure> {
+        let words = with_response_files(words.collect())?.into_iter();
+        Ok(Self { words, help, flags_ended: false, common: Common::default() })
     }
 
-    /// The next flag that is the tool's own. The input, `-o` and `--threads` go to `common`.
+    /// The error for a flag that the tool lacks.
+    pub fn unknown(&self, flag: &Flag) -> Failure {
+        let help = (self.help)();
+        let dashed = format!("--{}", flag.name);
+        Failure::usage(format!(
+            "unknown flag '-{}'{}",
+            flag.name,
+            suggestion(&dashed, flags_in(&help))
+        ))
+    }
+
+    /// The next flag that is the tool's own. The input, `-o` and `--threads` go to `common`, and
+    /// `--help` and `--version` end the run.
     pub fn next_flag(&mut self) -> Result<Option<Flag>, Failure> {
         while let Some(word) = self.words.next() {
             if self.flags_ended || word == "-" || !word.as_encoded_bytes().starts_with(b"-") {
@@ -78,6 +97,8 @@ impl Arguments {
                 match flag.name.as_str() {
                     "o" => self.common.output = Some(self.path(&flag)?),
                     "threads" => self.common.threads = Some(self.count(&flag)?),
+                    "h" | "help" => return output::print(&(self.help)()).and(Err(Failure::done())),
+                    "version" => return super::print_version().and(Err(Failure::done())),
                     _ => return Ok(Some(flag)),
                 }
             }
@@ -109,12 +130,57 @@ impl Arguments {
         seconds.map(Duration::from_secs_f64).ok_or_else(refuse)
     }
 
+    /// The value of the flag that was just read, as a whole number.
+    pub fn number<T: FromStr>(&mut self, flag: &Flag) -> Result<T, Failure> {
+        let text = self.text(flag)?;
+        text.parse()
+            .map_err(|_| Failure::usage(format!("-{} needs a number, not '{text}'", flag.name)))
+    }
+
     fn count(&mut self, flag: &Flag) -> Result<NonZeroUsize, Failure> {
         let text = self.text(flag)?;
         let refuse =
             |_| Failure::usage(format!("-{} takes a number from 1, not '{text}'", flag.name));
         text.parse().map_err(refuse)
     }
+}
+
+/// The flags that a help text mentions, with their dashes.
+pub(super) fn flags_in(help: &str) -> impl Iterator<Item = &str> {
+    let words = help.split(|it: char| !it.is_ascii_alphanumeric() && it != '-');
+    words.filter(|it| {
+        it.starts_with('-')
+            && it
+                .trim_start_matches('-')
+                .starts_with(|it: char| it.is_ascii_lowercase() || it == 'S')
+    })
+}
+
+/// The words, with each `@file` replaced by those in the file. As in LLVM's tools, one that names
+/// no file stays as it is.
+fn with_response_files(mut pending: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
+    let (mut words, mut files) = (Vec::new(), 0);
+    pending.reverse();
+    while let Some(word) = pending.pop() {
+        let path = word.to_str().and_then(|it| it.strip_prefix('@')).map(Path::new);
+        let Some(path) = path.filter(|it| it.is_file()) else {
+            words.push(word);
+            continue;
+        };
+        files += 1;
+        if files > MOST_RESPONSE_FILES {
+            return Err(Failure::error(format!(
+                "there are more than {MOST_RESPONSE_FILES} @files; does one name itself?"
+            )));
+        }
+        let file = Source::read_file(path)?;
+        let text = file.text()?.trim_start_matches('\u{feff}').replace('\r', " ");
+        let inner = shlex::split(&text).ok_or_else(|| {
+            Failure::error(format!("{} has a quote that is not closed", file.name))
+        })?;
+        pending.extend(inner.into_iter().rev().map(OsString::from));
+    }
+    Ok(words)
 }
 
 fn unicode(word: OsString) -> Result<String, Failure> {

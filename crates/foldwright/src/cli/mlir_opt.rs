@@ -1,18 +1,17 @@
 //! `foldwright mlir-opt`: reads MLIR, runs passes and prints it.
 
-use std::path::PathBuf;
-
 use foldwright_ir::Severity;
-use foldwright_mlir::fold::rules::UserRules;
 use foldwright_mlir::model::{Message, Module, Report};
 use foldwright_mlir::passes::{PASSES, PassInfo, Pipeline};
 use foldwright_mlir::text::{PrintOptions, ReadOptions, print_module, read_module};
 use foldwright_mlir::verify::verify_module;
 
 use super::flags::{Arguments, Flag};
-use super::input::Input;
-use super::rule_files::RuleFiles;
+use super::watching::{self, Watching};
 use super::{Failure, expectations, failure, output, threads};
+use crate::module::mlir;
+use crate::source::Source;
+use crate::view::View;
 
 const HELP: &str = "\
 Usage: foldwright mlir-opt [flags] [input.mlir]
@@ -29,11 +28,9 @@ With no input, or with -, reads standard input. A flag takes one dash or two.
   --mlir-print-local-scope       Print no aliases
   --mlir-print-debuginfo         Print locations
   --mlir-disable-threading       Use one thread
-  --rules FILE                   Add the rules in FILE to --canonicalize
+  --list-passes                  List the passes
   --threads N                    Use N threads; the output is the same with any number
   --help, --version
-
-Passes:
 ";
 const SPLIT_MARKER: &str = "// -----";
 
@@ -50,7 +47,7 @@ struct Request {
     local_scope: bool,
     locations: bool,
     is_serial: bool,
-    rule_paths: Vec<PathBuf>,
+    watching: Watching,
 }
 
 /// What came of one part of the input. There is no output after an error.
@@ -63,20 +60,16 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let mut request = Request::default();
     while let Some(flag) = arguments.next_flag()? {
         match flag.name.as_str() {
-            "h" | "help" => return print_help(),
-            "version" => return super::print_version(),
+            "list-passes" | "print-passes" => return output::print(&pass_list()),
             _ => request.take(&flag, &mut arguments)?,
         }
     }
     if request.has_pass_flags && request.has_pipeline_flag {
         return Err(Failure::usage("--pass-pipeline cannot be used with flags that name passes"));
     }
-    if !request.rule_paths.is_empty() {
-        let set = RuleFiles::read(&request.rule_paths)?.into_set(UserRules::check)?;
-        request.pipeline.user_rules = Some(Box::leak(Box::new(UserRules::new(set))));
-    }
+    request.watching.prepare()?;
     let common = arguments.common;
-    let input = Input::read(common.input()?)?;
+    let input = Source::read(common.input()?)?;
     let asked = if request.is_serial { Some(std::num::NonZeroUsize::MIN) } else { common.threads };
     threads::start(asked, input.bytes.len())?;
 
@@ -88,9 +81,12 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     if is_good { Ok(()) } else { Err(Failure::rendered(String::new())) }
 }
 
-fn print_help() -> Result<(), Failure> {
-    let line = |pass: &PassInfo| format!("  --{:<29}{}\n", pass.names[0], pass.summary);
-    output::print(&format!("{HELP}{}", PASSES.iter().map(line).collect::<String>()))
+fn pass_list() -> String {
+    PASSES.iter().map(|pass| format!("  --{:<29}{}\n", pass.names[0], pass.summary)).collect()
+}
+
+pub(super) fn help() -> String {
+    format!("{HELP}{}\nPasses:\n{}", watching::HELP, pass_list())
 }
 
 impl Request {
@@ -101,7 +97,6 @@ impl Request {
                 self.has_pipeline_flag = true;
                 self.pipeline.add_text(&arguments.text(flag)?).map_err(Failure::error)?;
             }
-            "rules" => self.rule_paths.push(arguments.path(flag)?),
             "split-input-file" => {
                 self.split_marker =
                     Some(if attached.is_empty() { SPLIT_MARKER } else { attached }.to_owned());
@@ -114,8 +109,13 @@ impl Request {
             "mlir-print-local-scope" => self.local_scope = flag.switch()?,
             "mlir-print-debuginfo" => self.locations = flag.switch()?,
             "mlir-disable-threading" => self.is_serial = flag.switch()?,
+            // The input and the output are always verified, and these ask for no other result.
+            "verify-each" | "verify-roundtrip" | "mlir-print-op-on-diagnostic" => {
+                _ = flag.switch()?
+            }
+            _ if self.watching.take(flag, arguments)? => {}
             name => {
-                let pass = PassInfo::named(name).ok_or_else(|| flag.unknown())?;
+                let pass = PassInfo::named(name).ok_or_else(|| arguments.unknown(flag))?;
                 self.has_pass_flags = true;
                 self.pipeline.add_pass(pass, attached).map_err(Failure::error)?;
             }
@@ -124,7 +124,7 @@ impl Request {
     }
 
     /// The output for all the parts of the input, and whether all were good.
-    fn process_all(&self, input: &Input) -> Result<(Vec<Vec<u8>>, bool), Failure> {
+    fn process_all(&mut self, input: &Source) -> Result<(Vec<Vec<u8>>, bool), Failure> {
         let (mut text, mut is_good) = (Vec::new(), true);
         for (index, part) in
             split(&input.bytes, self.split_marker.as_deref()).into_iter().enumerate()
@@ -147,7 +147,7 @@ impl Request {
     }
 
     /// Reads, changes and prints the text of `source` from `start` on.
-    fn process(&self, name: &str, source: &[u8], start: usize) -> Result<Outcome, Failure> {
+    fn process(&mut self, name: &str, source: &[u8], start: usize) -> Result<Outcome, Failure> {
         let options = ReadOptions { expands_aliases: self.local_scope, ..self.read };
         let mut module = match read_module(source, start, options) {
             Ok(module) => module,
@@ -155,13 +155,24 @@ impl Request {
                 return Ok(Outcome { output: None, messages: vec![Message::from(*error)] });
             }
         };
-        let reports = match verify_module(&module) {
-            Ok(()) => self.pipeline.run(&mut module),
-            Err(error) => vec![error],
+        let messages = match verify_module(&module) {
+            Ok(()) => {
+                let first = self.watching.start(View::Mlir(&module));
+                let (report, messages) = self.watching.watch(first, |options, onlooker| {
+                    mlir::apply(&mut module, &mut self.pipeline, options, onlooker)
+                })?;
+                if !messages.iter().any(is_error) {
+                    self.watching.finish(name, View::Mlir(&module), &report)?;
+                }
+                messages
+            }
+            Err(error) => vec![error.resolve(&module.context)],
         };
-        let has_failed = reports.iter().any(|report| report.severity == Severity::Error);
-        let messages = reports.into_iter().map(|report| report.resolve(&module.context)).collect();
-        let output = if has_failed { None } else { Some(self.print(&module, name, source)?) };
+        let output = if messages.iter().any(is_error) {
+            None
+        } else {
+            Some(self.print(&module, name, source)?)
+        };
         if self.split_marker.is_none() {
             // The exit frees the module much faster than dropping it would.
             std::mem::forget(module);
@@ -182,6 +193,10 @@ impl Request {
             PrintOptions { generic: self.generic, local_scope: self.local_scope, locations },
         ))
     }
+}
+
+fn is_error(message: &Message) -> bool {
+    message.diagnostic.severity == Severity::Error
 }
 
 /// The stretches of `source` between the markers. A marker that goes on with more dashes is none.

@@ -1,20 +1,24 @@
 //! The command line: picks a tool, and turns what it answers into an exit status.
 
 mod check;
+mod completions;
 mod expectations;
 mod failure;
 mod flags;
-mod input;
 mod mlir_opt;
 mod opt;
 mod output;
 mod prove;
-mod rule_files;
+mod rules;
+mod simplify;
 mod threads;
+mod watching;
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::ExitCode;
+
+use foldwright_ir::suggestion;
 
 use self::failure::Failure;
 use self::flags::Arguments;
@@ -23,25 +27,52 @@ use self::flags::Arguments;
 struct Tool {
     name: &'static str,
     summary: &'static str,
+    help: fn() -> String,
     run: fn(Arguments) -> Result<(), Failure>,
 }
 
 static TOOLS: &[Tool] = &[
-    Tool { name: "opt", summary: "Simplify LLVM IR; takes the flags of opt", run: opt::run },
+    Tool {
+        name: "simplify",
+        summary: "Simplify a file of LLVM IR or MLIR",
+        help: || [simplify::HELP, watching::HELP].concat(),
+        run: simplify::run,
+    },
+    Tool {
+        name: "opt",
+        summary: "Run passes on LLVM IR; takes the flags of opt",
+        help: opt::help,
+        run: opt::run,
+    },
     Tool {
         name: "mlir-opt",
-        summary: "Simplify and lower MLIR; takes the flags of mlir-opt",
+        summary: "Run passes on MLIR; takes the flags of mlir-opt",
+        help: mlir_opt::help,
         run: mlir_opt::run,
+    },
+    Tool {
+        name: "rules",
+        summary: "List the rewrite rules, and how far each is proved",
+        help: || rules::HELP.into(),
+        run: rules::run,
     },
     Tool {
         name: "prove",
         summary: "Prove rewrite rules, the built-in ones or yours",
+        help: || prove::HELP.into(),
         run: prove::run,
     },
     Tool {
         name: "check",
         summary: "Prove that LLVM functions refine others, or show that they do not",
+        help: || check::HELP.into(),
         run: check::run,
+    },
+    Tool {
+        name: "completions",
+        summary: "Print a script that completes these in a shell",
+        help: || completions::HELP.into(),
+        run: completions::run,
     },
 ];
 
@@ -61,23 +92,28 @@ fn dispatch(mut arguments: impl Iterator<Item = OsString>) -> Result<(), Failure
     let tool_named = |name: &OsStr| TOOLS.iter().find(|tool| name == tool.name);
     let program = arguments.next().unwrap_or_default();
     if let Some(tool) = Path::new(&program).file_stem().and_then(tool_named) {
-        return (tool.run)(Arguments::new(arguments));
+        return (tool.run)(Arguments::new(arguments, tool.help)?);
     }
     let first = arguments.next().ok_or_else(|| Failure::usage("name a tool"))?;
     if let Some(tool) = tool_named(&first) {
-        return (tool.run)(Arguments::new(arguments));
+        return (tool.run)(Arguments::new(arguments, tool.help)?);
     }
     match first.to_string_lossy().as_ref() {
         "-h" | "-help" | "--help" => output::print(&help()),
         "-version" | "--version" => print_version(),
-        other => Err(Failure::usage(format!("unknown tool '{other}'"))),
+        other => Err(Failure::usage(format!(
+            "unknown tool '{other}'{}",
+            suggestion(other, TOOLS.iter().map(|it| it.name))
+        ))),
     }
 }
 
 fn help() -> String {
     let tools: String =
-        TOOLS.iter().map(|tool| format!("  {:<10}{}\n", tool.name, tool.summary)).collect();
-    format!("Usage: foldwright TOOL [flags] [input]\n\n{tools}\nEach tool takes --help.\n")
+        TOOLS.iter().map(|tool| format!("  {:<16}{}\n", tool.name, tool.summary)).collect();
+    format!(
+        "Usage: foldwright TOOL [flags] [input]\n\n{tools}\nEach tool takes --help. Start with: foldwright simplify in.ll -o out.ll\n"
+    )
 }
 
 fn print_version() -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 //! Writes the result, so that a file is either replaced whole or left as it was.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, IoSlice, Write};
+use std::io::{self, ErrorKind, IoSlice, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
@@ -16,6 +16,19 @@ pub(super) fn print(text: &str) -> Result<(), Failure> {
     write(None, &[text])
 }
 
+/// The path, unless it means standard output.
+fn file_of(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|&path| path != "-" && path != "/dev/stdout")
+}
+
+/// Fails if bitcode for `path` would go to a terminal.
+pub(super) fn refuse_terminal(path: Option<&Path>, way_out: &str) -> Result<(), Failure> {
+    match file_of(path).is_none() && io::stdout().is_terminal() {
+        true => Err(Failure::error(format!("bitcode is not written to a terminal; {way_out}"))),
+        false => Ok(()),
+    }
+}
+
 /// Writes the chunks, in order, to the file at `path`, or with none or `-`, to standard output.
 pub(super) fn write(path: Option<&Path>, chunks: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
     write_with(path, |sink| write_chunks(sink, chunks))
@@ -26,7 +39,7 @@ pub(super) fn write_with(
     path: Option<&Path>,
     produce: impl Fn(Sink<'_>) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    let path = path.filter(|&path| path != "-" && path != "/dev/stdout");
+    let path = file_of(path);
     let written = match path {
         Some(path) => write_file(path, produce),
         None => produce(&mut io::stdout()).and_then(|()| io::stdout().flush()),

@@ -2,20 +2,22 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use foldwright_prove::rules::{Flaw, Key, Record, Standing, Verdict, prove};
-use foldwright_prove::smt::{Solver, SolverError};
+use foldwright_prove::smt::Solver;
 use foldwright_rules::Listed;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::flags::Arguments;
-use super::input::Input;
-use super::rule_files::RuleFiles;
 use super::{Failure, failure, output, threads};
+use crate::catalog::{PROOFS, built_in_sets};
+use crate::rule_files::RuleFiles;
+use crate::source::Source;
 
-const HELP: &str = "\
+pub(super) const HELP: &str = "\
 Usage: foldwright prove [flags] [FILE...]
 
 Proves the rules in the files, or with none, the built-in rules of both IRs. What is on record
@@ -30,9 +32,10 @@ is not proved again. The exit status is 1 if a rule is wrong, never applies, or 
   --help, --version
 ";
 
-/// The record of the built-in rules.
-const PROOFS: &str = include_str!("../../proofs.txt");
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How often a record is saved, so that a run that is interrupted keeps most of its work.
+const SAVING_PERIOD: Duration = Duration::from_secs(30);
 
 /// What the flags ask for.
 #[derive(Default)]
@@ -49,7 +52,8 @@ struct Entry<'a> {
     files: &'a RuleFiles,
     listed: &'a Listed,
     key: Key,
-    verdict: Option<Verdict>,
+    on_record: Option<Standing>,
+    verdict: OnceLock<Verdict>,
 }
 
 pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
@@ -61,77 +65,70 @@ pub(super) fn run(mut arguments: Arguments) -> Result<(), Failure> {
             "record" => request.record = Some(arguments.path(&flag)?),
             "solver" => request.solver = Some(arguments.path(&flag)?),
             "timeout" => request.timeout = Some(arguments.seconds(&flag)?),
-            "h" | "help" => return output::print(HELP),
-            "version" => return super::print_version(),
-            _ => return Err(flag.unknown()),
+            _ => return Err(arguments.unknown(&flag)),
         }
     }
     if arguments.common.output.is_some() {
         return Err(Failure::usage("prove takes no -o; --record names the file to write"));
     }
     let sets = match &arguments.common.inputs[..] {
-        [] => built_in_sets()?,
+        [] => built_in_sets().into_iter().map(|it| it.1).collect(),
         paths => vec![RuleFiles::read(paths)?],
     };
     threads::start(arguments.common.threads, usize::MAX)?;
     request.prove_sets(&sets)
 }
 
-fn built_in_sets() -> Result<Vec<RuleFiles>, Failure> {
-    let llvm = [("llvm", foldwright_llvm::rules::FILES)];
-    let mlir = foldwright_mlir::fold::rules::FILES.map(|files| ("mlir", files));
-    let set = |(ir, files): (&str, &[(&str, &str)])| {
-        let input = |(name, text): &(&str, &str)| Input {
-            name: format!("{ir}/rules/{name}"),
-            bytes: text.as_bytes().to_vec(),
-        };
-        RuleFiles::of(files.iter().map(input).collect())
-    };
-    llvm.into_iter().chain(mlir).map(set).collect()
-}
-
 impl Request {
-    /// The named record, and the built-in one. The named one is read even to start afresh, so that
-    /// a file that is no record is never overwritten.
+    /// The named record, and the built-in one.
     fn records(&self) -> Result<Vec<Record>, Failure> {
-        let named =
-            self.record.as_deref().filter(|path| path.exists()).map(|path| Input::read(Some(path)));
-        let built_in = Input { name: "proofs.txt".into(), bytes: PROOFS.into() };
-        let read = |input: Input| Record::read(input.text()?).map_err(|error| input.refuse(&error));
-        let records: Vec<Record> =
-            named.transpose()?.into_iter().chain([built_in]).map(read).collect::<Result<_, _>>()?;
-        Ok(if self.starts_afresh { Vec::new() } else { records })
+        let named = self
+            .record
+            .as_deref()
+            .filter(|path| path.exists())
+            .map(|path| Source::read(Some(path)));
+        let built_in = Source { name: "proofs.txt".into(), bytes: PROOFS.into() };
+        let read =
+            |input: Source| Record::read(input.text()?).map_err(|error| input.refuse(&error));
+        named
+            .transpose()?
+            .into_iter()
+            .chain([built_in])
+            .map(read)
+            .collect::<Result<_, _>>()
+            .map_err(Failure::from)
     }
 
     fn prove_sets(&self, sets: &[RuleFiles]) -> Result<(), Failure> {
         let records = self.records()?;
         let rules =
             sets.iter().flat_map(|files| files.rules.iter().map(move |listed| (files, listed)));
-        let mut entries: Vec<Entry<'_>> = rules
+        let entries: Vec<Entry<'_>> = rules
             .map(|(files, listed)| {
                 let key = Key::of(&listed.text);
-                Entry {
-                    files,
-                    listed,
-                    key,
-                    verdict: records.iter().find_map(|it| it.get(key)).map(Ok),
-                }
+                let on_record = records.iter().find_map(|it| it.get(key));
+                Entry { files, listed, key, on_record, verdict: OnceLock::new() }
             })
             .collect();
-        let open: Vec<&mut Entry<'_>> =
-            entries.iter_mut().filter(|it| it.verdict.is_none()).collect();
+        let mut open: Vec<&Entry<'_>> =
+            entries.iter().filter(|it| self.starts_afresh || it.on_record.is_none()).collect();
+        // A new rule is the likeliest to be wrong.
+        open.sort_by_key(|it| it.on_record.is_some());
+        let standing = || {
+            entries
+                .iter()
+                .filter_map(|it| Some((it.listed.rule.name.as_str(), it.key, it.standing()?)))
+        };
+        let save = || {
+            self.record
+                .iter()
+                .try_for_each(|path| output::write(Some(path), &[Record::text_of(standing())]))
+        };
         let tried = open.len();
-        self.prove_entries(open).map_err(Failure::error)?;
+        self.prove_entries(open, &save)?;
+        save()?;
 
         let complaints: String = entries.iter().filter_map(Entry::complaint).collect();
-        let standing = || {
-            entries.iter().filter_map(|it| {
-                Some((it.listed.rule.name.as_str(), it.key, it.verdict.clone()?.ok()?))
-            })
-        };
-        if let Some(path) = &self.record {
-            output::write(Some(path), &[Record::text_of(standing())])?;
-        }
         failure::tell(&complaints);
         if self.lists {
             output::print(
@@ -146,9 +143,16 @@ impl Request {
         if complaints.is_empty() { Ok(()) } else { Err(Failure::rendered(String::new())) }
     }
 
-    fn prove_entries(&self, entries: Vec<&mut Entry<'_>>) -> Result<(), SolverError> {
-        let start =
-            || Solver::start(self.solver.as_deref(), self.timeout.unwrap_or(DEFAULT_TIMEOUT));
+    fn prove_entries(
+        &self,
+        entries: Vec<&Entry<'_>>,
+        save: &(dyn Fn() -> Result<(), Failure> + Sync),
+    ) -> Result<(), Failure> {
+        let last_saved = Mutex::new(Instant::now());
+        let start = || {
+            Solver::start(self.solver.as_deref(), self.timeout.unwrap_or(DEFAULT_TIMEOUT))
+                .map_err(Failure::error)
+        };
         let idle = Mutex::new(vec![start()?]);
         let idle = || idle.lock().expect("a panic ends the process");
         // The bar shows only on a terminal.
@@ -159,9 +163,15 @@ impl Request {
             let spare = idle().pop();
             let mut solver = spare.map_or_else(start, Ok)?;
             bar.set_message(entry.listed.rule.name.clone());
-            entry.verdict = Some(prove(&entry.listed.rule, &mut solver)?);
+            let verdict = prove(&entry.listed.rule, &mut solver).map_err(Failure::error)?;
+            entry.verdict.get_or_init(|| verdict);
             bar.inc(1);
             idle().push(solver);
+            let mut last_saved = last_saved.lock().expect("a panic ends the process");
+            if last_saved.elapsed() > SAVING_PERIOD {
+                *last_saved = Instant::now();
+                save()?;
+            }
             Ok(())
         });
         bar.finish_and_clear();
@@ -170,16 +180,19 @@ impl Request {
 }
 
 impl Entry<'_> {
+    fn standing(&self) -> Option<Standing> {
+        self.verdict.get().map_or(self.on_record, |verdict| verdict.as_ref().ok().copied())
+    }
+
     fn complaint(&self) -> Option<String> {
-        let (fault, details) = match self.verdict.as_ref()?.as_ref().err()? {
+        let (fault, details) = match self.verdict.get()?.as_ref().err()? {
             Flaw::Wrong(counterexample) => ("is wrong".to_owned(), counterexample.as_str()),
             Flaw::NeverApplies => ("never applies: its condition cannot be true".to_owned(), ""),
             Flaw::Unproved(reason) => (format!("is not proved: {reason}"), ""),
         };
-        Some(
-            self.files.error_at(self.listed, format!("rule '{}' {fault}", self.listed.rule.name))
-                + details,
-        )
+        let error =
+            self.files.error_at(self.listed, format!("rule '{}' {fault}", self.listed.rule.name));
+        Some(format!("{error}\n{details}"))
     }
 }
 

@@ -32,7 +32,6 @@ fn says_why_it_refuses() {
         ("-S absent.ll", "cannot read absent.ll"),
         ("-S .", "cannot read ."),
         ("-S good.ll bad.ll", "more than one input"),
-        ("good.ll", "cannot write bitcode"),
         ("-S -O9 good.ll", "unknown flag '-O9'"),
         ("-S -dce good.ll", "write -passes=dce"),
         ("-S -p nothing good.ll", "unknown pass name 'nothing'"),

@@ -129,7 +129,7 @@ impl Body {
         if let Some(block) = self.placed_block(op) {
             self.pass_records_on(op);
             self.op_order.remove(op, &mut self.blocks[block].ops);
-            self.edits += 1;
+            self.note_touched(op);
         }
     }
 

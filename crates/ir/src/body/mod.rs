@@ -122,6 +122,8 @@ pub struct Body {
     names: names::Names,
     debug: Option<Box<debug::Records>>,
     journal: Option<Journal>,
+    /// The operations that were changed or taken out, while someone explains a pass.
+    touched: Option<Vec<Op>>,
     edits: u64,
 }
 
@@ -150,6 +152,7 @@ impl Body {
             names: names::Names::default(),
             debug: None,
             journal: None,
+            touched: None,
             edits: 0,
         }
     }
@@ -193,9 +196,22 @@ impl Body {
         std::mem::replace(&mut self.journal, journal)
     }
 
+    /// As [`Self::swap_journal`], for a list of the operations that are changed or taken out.
+    pub fn swap_touched(&mut self, touched: Option<Vec<Op>>) -> Option<Vec<Op>> {
+        std::mem::replace(&mut self.touched, touched)
+    }
+
+    #[inline]
+    fn note_touched(&mut self, op: Op) {
+        self.edits += 1;
+        if let Some(touched) = &mut self.touched {
+            touched.push(op);
+        }
+    }
+
     #[inline]
     fn note_changed(&mut self, op: Op) {
-        self.edits += 1;
+        self.note_touched(op);
         if let Some(journal) = &mut self.journal {
             journal.changed.push(op);
         }

@@ -39,6 +39,12 @@ impl Names {
         Run { start, len: self.text.len() as u32 - start }
     }
 
+    fn derive_from_text(&mut self, stem: &[u8], suffix: &str) -> Run {
+        self.derived_from.get_or_insert(self.text.len() as u32);
+        let kept = self.add(&stem[..stem.len().min(LONGEST_DERIVED_NAME)]);
+        Run { len: kept.len + self.add(suffix.as_bytes()).len, ..kept }
+    }
+
     fn is_derived(&self, name: Run) -> bool {
         self.derived_from.is_some_and(|start| name.len > 0 && name.start >= start)
     }
@@ -96,6 +102,16 @@ impl Body {
         if self.block_name(source).is_some() {
             self.names.blocks[block] = self.names.derive(self.names.blocks[source], suffix);
         }
+    }
+
+    /// As [`Self::derive_name`], from a name that is not this body's.
+    pub fn name_after(&mut self, value: Value, stem: &[u8], suffix: &str) {
+        self.names.values[value] = self.names.derive_from_text(stem, suffix);
+    }
+
+    /// As [`Self::derive_block_name`], from a name that is not this body's.
+    pub fn name_block_after(&mut self, block: Block, stem: &[u8], suffix: &str) {
+        self.names.blocks[block] = self.names.derive_from_text(stem, suffix);
     }
 
     /// Whether any name was derived. Such a name may be another's too; a printer must tell them apart.

@@ -3,45 +3,25 @@
 //! A block whose address is no longer used must count as any other block, as it will once the
 //! module is printed and read back. A pass sees one body, so the rest is surveyed before it runs.
 
-use foldwright_ir::{Block, Body, ConstantKind, Context, GlobalId, Symbol, Value};
+use foldwright_ir::{Block, Body, ConstantKind, GlobalId, Symbol, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Scope;
-use crate::module::{Global, GlobalKind, Module};
+use crate::module::Module;
 
 /// The function and the label of each block address among `roots` and their parts.
-fn addresses_in(context: &Context, roots: impl Iterator<Item = Value>) -> Vec<(GlobalId, Symbol)> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-    for root in roots.filter(|root| root.is_constant()) {
-        pending.push(root);
-        while let Some(constant) = pending.pop() {
-            let parts = context.constant_parts(constant);
-            match context.constant_kind(constant) {
-                Some(&ConstantKind::BlockAddress { function, label }) => {
-                    found.push((function, label))
-                }
-                _ if !parts.is_empty() && seen.insert(constant) => pending.extend(parts),
-                _ => {}
-            }
+fn addresses_in(module: &Module, roots: impl Iterator<Item = Value>) -> Vec<(GlobalId, Symbol)> {
+    let mut found = Vec::new();
+    module.visit_leaves(roots, |leaf| {
+        if let ConstantKind::BlockAddress { function, label } = *leaf {
+            found.push((function, label));
         }
-    }
+    });
     found
 }
 
 fn operands_of(body: &Body) -> impl Iterator<Item = Value> {
     body.root_ops().flat_map(|op| body.operands(op)).copied()
-}
-
-fn constants_of(global: &Global) -> [Option<Value>; 3] {
-    match &global.kind {
-        GlobalKind::Function(function) => {
-            [function.prefix, function.prologue, function.personality]
-        }
-        GlobalKind::Variable(variable) => [variable.initializer, None, None],
-        GlobalKind::Alias { aliasee: target } | GlobalKind::IFunc { resolver: target } => {
-            [Some(*target), None, None]
-        }
-    }
 }
 
 impl Module {
@@ -52,13 +32,13 @@ impl Module {
         if labels == 0 {
             return;
         }
-        let held = self.globals.iter().flat_map(|(_, global)| constants_of(global)).flatten();
-        let mut shared = FxHashSet::from_iter(addresses_in(&self.context, held));
+        let held = self.globals.iter().flat_map(|(_, global)| global.constants());
+        let mut shared = FxHashSet::from_iter(addresses_in(self, held));
         // A jump table most often holds them all.
         if shared.len() < labels {
             for (id, body) in self.globals.order.iter().filter_map(|&id| Some((id, self.body(id)?)))
             {
-                let used = addresses_in(&self.context, operands_of(body));
+                let used = addresses_in(self, operands_of(body));
                 shared.extend(used.into_iter().filter(|&(owner, _)| owner != id));
             }
         }
@@ -83,7 +63,7 @@ impl Scope<'_> {
         let Some(labelled) = labelled.filter(|labelled| !labelled.is_empty()) else {
             return FxHashSet::default();
         };
-        let own = FxHashSet::from_iter(addresses_in(self.context, operands_of(body)));
+        let own = FxHashSet::from_iter(addresses_in(self.module, operands_of(body)));
         let is_used = |label| {
             [&own, &self.module.shared_block_addresses]
                 .iter()

@@ -12,6 +12,8 @@ pub mod evolution;
 mod library;
 mod loops;
 mod math_library;
+mod mentions;
+mod object_size;
 mod pointers;
 mod type_tags;
 

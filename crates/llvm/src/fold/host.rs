@@ -5,7 +5,7 @@ use foldwright_ir::{
 };
 use foldwright_num::{FloatClasses, Int, KnownBits, Range};
 use foldwright_rewrite::eval::{FloatEnvironment, Lane, SubnormalMode};
-use foldwright_rewrite::{Hazard, Host};
+use foldwright_rewrite::{Controls, Hazard, Host, Numbers};
 use smallvec::SmallVec;
 
 use crate::module::{AttachmentKind, Attribute, AttributeKind, Slot};
@@ -131,6 +131,14 @@ impl Host for Scope<'_> {
 
     fn is_removable(&self, body: &Body, op: Op) -> bool {
         Scope::is_removable(self, body, op)
+    }
+
+    fn spell(&self, body: &Body, op: Op, numbers: &Numbers) -> String {
+        crate::text::spell_instruction(self.module, body, op, numbers)
+    }
+
+    fn controls(&self) -> &Controls {
+        self.controls
     }
 
     fn erase(&self, body: &mut Body, op: Op) {

@@ -40,7 +40,7 @@ macro_rules! fold {
         $crate::fold::fold!($module::$run, if |opcode| matches!(opcode, $(Opcode::$opcode)|+))
     };
     ($module:ident::$run:ident, if $roots:expr) => {
-        $crate::fold::Fold { name: stringify!($run), roots: $roots, run: $module::$run }
+        $crate::fold::Fold { name: stringify!($run), place: concat!(file!(), ":", line!()), roots: $roots, run: $module::$run }
     };
 }
 pub(crate) use fold;
@@ -102,6 +102,11 @@ static AFTER_RULES: &[Fold<Simplifier>] = &[
 static TABLES: LazyLock<[FoldTable<Simplifier>; 2]> =
     LazyLock::new(|| [BEFORE_RULES, AFTER_RULES].map(FoldTable::new));
 
+/// The name and the place of each fold that builds nothing.
+pub(crate) fn listed() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BEFORE_RULES.iter().chain(AFTER_RULES).map(|fold| (fold.name, fold.place))
+}
+
 impl Scope<'_> {
     /// A constant or another value that can replace an instruction's result. Without `dominators`
     /// it finds less.
@@ -115,10 +120,10 @@ impl Scope<'_> {
         let (op, opcode) = (facts.at, facts.body.opcode(facts.at));
         let result = facts.body.first_result(op)?;
         let by_folds = |table: &FoldTable<Simplifier>| {
-            table
-                .of(opcode)
-                .iter()
-                .find_map(|fold| Some(((fold.run)(*self, facts, op)?, fold.name)))
+            table.of(opcode).iter().find_map(|fold| {
+                Some(((fold.run)(*self, facts, op)?, fold.name))
+                    .filter(|it| self.controls.allow(it.1))
+            })
         };
         let by_rules = || {
             simplify_by_rules(rules::simplifying(), facts, op).map(|(found, name)| match found {

@@ -136,6 +136,19 @@ pub struct Schema {
     pub fields: &'static [FieldSpec],
     /// The fields that may link to a node, in the order that those are numbered.
     pub numbering_order: &'static [usize],
+    pub stored: Stored,
+}
+
+/// How bitcode holds one kind of node.
+#[derive(Debug)]
+pub struct Stored {
+    /// The code of the record.
+    pub code: u32,
+    /// The bits of the record's first number that say that it is in today's form.
+    pub version: u64,
+    /// The field that each later number holds. A `-` in the table is a number that holds none as
+    /// it stands.
+    pub order: &'static [Option<usize>],
 }
 
 const fn position(fields: &[FieldSpec], name: &str) -> Option<usize> {
@@ -155,7 +168,8 @@ const fn position(fields: &[FieldSpec], name: &str) -> Option<usize> {
 }
 
 macro_rules! schemas {
-    ($($kind:ident $name:literal $fields:expr, numbered [$($linked:literal)*];)*) => {
+    ($($kind:ident $name:literal $fields:expr, numbered [$($linked:literal)*],
+        stored $code:literal $version:literal [$($stored:literal)*];)*) => {
         impl NodeKind {
             /// The description of this kind.
             #[inline]
@@ -164,8 +178,18 @@ macro_rules! schemas {
                     $(Self::$kind => {
                         const FIELDS: &[FieldSpec] = &$fields;
                         const ORDER: &[usize] = &[$(position(FIELDS, $linked).unwrap()),*];
-                        &Schema { name: $name, fields: FIELDS, numbering_order: ORDER }
+                        const PLACES: &[Option<usize>] = &[$(position(FIELDS, $stored)),*];
+                        const STORED: Stored = Stored { code: $code, version: $version, order: PLACES };
+                        &Schema { name: $name, fields: FIELDS, numbering_order: ORDER, stored: STORED }
                     })*
+                }
+            }
+
+            /// The kind that bitcode holds in records with this code.
+            pub fn stored_as(code: u32) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$kind),)*
+                    _ => None,
                 }
             }
 
@@ -183,18 +207,30 @@ schemas! {
     Location "DILocation" [
         LINE.shown(), COLUMN, FIRM_SCOPE, link("inlinedAt"), boolean("isImplicitCode"),
         unsigned("atomGroup", 64), unsigned("atomRank", 8),
-    ], numbered ["scope" "inlinedAt"];
-    Tuple "" [], numbered [];
-    Expression "DIExpression" [], numbered [];
-    AssignId "DIAssignID" [], numbered [];
-    Generic "GenericDINode" [OWN_TAG, text("header")], numbered [];
+    ], numbered ["scope" "inlinedAt"],
+    stored 7 0 [
+        "line" "column" "scope" "inlinedAt" "isImplicitCode" "atomGroup" "atomRank"
+    ];
+    Tuple "" [], numbered [],
+    stored 3 0 [];
+    Expression "DIExpression" [], numbered [],
+    stored 29 6 [];
+    AssignId "DIAssignID" [], numbered [],
+    stored 47 0 [];
+    Generic "GenericDINode" [OWN_TAG, text("header")], numbered [],
+    stored 12 0 ["tag" "-" "header"];
     LocalVariable "DILocalVariable" [
         NAME, unsigned("arg", 16), FIRM_SCOPE, FILE, LINE, TYPE, FLAGS, ALIGN, ANNOTATIONS,
-    ], numbered ["scope" "file" "type" "annotations"];
-    LexicalBlock "DILexicalBlock" [FIRM_SCOPE, FILE, LINE, COLUMN], numbered ["file" "scope"];
+    ], numbered ["scope" "file" "type" "annotations"],
+    stored 28 2 [
+        "scope" "name" "file" "line" "type" "arg" "flags" "align" "annotations"
+    ];
+    LexicalBlock "DILexicalBlock" [FIRM_SCOPE, FILE, LINE, COLUMN], numbered ["file" "scope"],
+    stored 22 0 ["scope" "file" "line" "column"];
     LexicalBlockFile "DILexicalBlockFile" [
         FIRM_SCOPE, FILE, unsigned("discriminator", 32).required().shown(),
-    ], numbered ["file" "scope"];
+    ], numbered ["file" "scope"],
+    stored 23 0 ["scope" "file" "discriminator"];
     Subprogram "DISubprogram" [
         NAME, text("linkageName"), SCOPE.shown(), FILE, LINE, TYPE, unsigned("scopeLine", 32),
         link("containingType"), unsigned("virtualIndex", 32),
@@ -205,27 +241,46 @@ schemas! {
     ], numbered [
         "file" "scope" "type" "unit" "declaration" "retainedNodes" "containingType"
         "templateParams" "thrownTypes" "annotations"
+    ],
+    stored 21 6 [
+        "scope" "name" "linkageName" "file" "line" "type" "scopeLine" "containingType" "spFlags"
+        "virtualIndex" "flags" "unit" "templateParams" "declaration" "retainedNodes"
+        "thisAdjustment" "thrownTypes" "annotations" "targetFuncName" "keyInstructions"
     ];
     BasicType "DIBasicType" [
         TAG.or(BASE_TYPE_TAG), NAME, SIZE, ALIGN, unsigned("dataSize", 32), ENCODING,
         EXTRA_INHABITANTS, FLAGS,
-    ], numbered ["size"];
+    ], numbered ["size"],
+    stored 15 2 [
+        "tag" "name" "size" "align" "encoding" "flags" "num_extra_inhabitants" "dataSize"
+    ];
     FixedPointType "DIFixedPointType" [
         TAG.or(BASE_TYPE_TAG), NAME, SIZE, ALIGN, ENCODING, FLAGS,
         named("kind", dwarf::FIXED_POINT_KINDS, 2).shown(), field("factor", FieldType::Signed),
         field("numerator", FieldType::WideInteger), field("denominator", FieldType::WideInteger),
-    ], numbered ["size"];
+    ], numbered ["size"],
+    stored 49 2 [
+        "tag" "name" "size" "align" "encoding" "flags" "kind" "factor" "numerator" "denominator"
+    ];
     StringType "DIStringType" [
         TAG.or(STRING_TYPE_TAG), NAME, link("stringLength"), link("stringLengthExpression"),
         link("stringLocationExpression"), SIZE, ALIGN, ENCODING,
-    ], numbered ["size" "stringLength" "stringLengthExpression" "stringLocationExpression"];
+    ], numbered ["size" "stringLength" "stringLengthExpression" "stringLocationExpression"],
+    stored 41 2 [
+        "tag" "name" "stringLength" "stringLengthExpression" "stringLocationExpression" "size"
+        "align" "encoding"
+    ];
     DerivedType "DIDerivedType" [
         OWN_TAG, NAME, SCOPE, FILE, LINE, link("baseType").required().shown(), SIZE, ALIGN, OFFSET,
         FLAGS, link("extraData"), unsigned("dwarfAddressSpace", 32).optional(), ANNOTATIONS,
         unsigned("ptrAuthKey", 3), boolean("ptrAuthIsAddressDiscriminated"),
         unsigned("ptrAuthExtraDiscriminator", 16), boolean("ptrAuthIsaPointer"),
         boolean("ptrAuthAuthenticatesNullValues"),
-    ], numbered ["file" "scope" "size" "offset" "baseType" "extraData" "annotations"];
+    ], numbered ["file" "scope" "size" "offset" "baseType" "extraData" "annotations"],
+    stored 17 2 [
+        "tag" "name" "file" "line" "scope" "baseType" "size" "align" "offset" "flags" "extraData"
+        "dwarfAddressSpace" "annotations"
+    ];
     CompositeType "DICompositeType" [
         OWN_TAG, NAME, SCOPE, FILE, LINE, link("baseType"), SIZE, ALIGN, OFFSET, EXTRA_INHABITANTS,
         FLAGS, link("elements"), named("runtimeLang", dwarf::LANGUAGES, 0xffff),
@@ -237,28 +292,43 @@ schemas! {
         "file" "scope" "size" "offset" "baseType" "elements" "vtableHolder" "templateParams"
         "discriminator" "dataLocation" "associated" "allocated" "rank" "annotations"
         "specification" "bitStride"
+    ],
+    stored 18 6 [
+        "tag" "name" "file" "line" "scope" "baseType" "size" "align" "offset" "flags" "elements"
+        "runtimeLang" "vtableHolder" "templateParams" "identifier" "discriminator" "dataLocation"
+        "associated" "allocated" "rank" "annotations" "num_extra_inhabitants" "specification"
+        "enumKind" "bitStride"
     ];
     SubrangeType "DISubrangeType" [
         NAME, SCOPE, FILE, LINE, SIZE, ALIGN, FLAGS, link("baseType").shown(),
         field("lowerBound", FieldType::ConstantBound), field("upperBound", FieldType::ConstantBound),
         field("stride", FieldType::ConstantBound), field("bias", FieldType::ConstantBound),
-    ], numbered ["file" "scope" "size" "baseType" "lowerBound" "upperBound" "stride" "bias"];
+    ], numbered ["file" "scope" "size" "baseType" "lowerBound" "upperBound" "stride" "bias"],
+    stored 48 2 [
+        "name" "file" "line" "scope" "size" "align" "flags" "baseType" "lowerBound" "upperBound"
+        "stride" "bias"
+    ];
     SubroutineType "DISubroutineType" [
         FLAGS, named("cc", dwarf::CONVENTIONS, 0xff), link("types").required().shown(),
-    ], numbered ["types"];
+    ], numbered ["types"],
+    stored 19 2 ["flags" "types" "cc"];
     Subrange "DISubrange" bounds(FieldType::Bound),
-        numbered ["count" "lowerBound" "upperBound" "stride"];
+        numbered ["count" "lowerBound" "upperBound" "stride"],
+    stored 13 4 ["count" "lowerBound" "upperBound" "stride"];
     GenericSubrange "DIGenericSubrange" bounds(FieldType::ExpressionBound),
-        numbered ["count" "lowerBound" "upperBound" "stride"];
+        numbered ["count" "lowerBound" "upperBound" "stride"],
+    stored 45 0 ["count" "lowerBound" "upperBound" "stride"];
     Enumerator "DIEnumerator" [
         NAME.required().shown(), field("value", FieldType::WideInteger).required(),
         boolean("isUnsigned"),
-    ], numbered [];
+    ], numbered [],
+    stored 14 4 ["-" "name"];
     File "DIFile" [
         text("filename").required().shown(), text("directory").required().shown(),
         named("checksumkind", dwarf::CHECKSUM_KINDS, 3).optional(), text("checksum").optional(),
         text("source").optional(),
-    ], numbered [];
+    ], numbered [],
+    stored 16 0 ["filename" "directory" "checksumkind" "checksum" "source"];
     CompileUnit "DICompileUnit" [
         named("language", dwarf::LANGUAGES, 0xffff).optional(),
         named("sourceLanguageName", dwarf::LANGUAGE_NAMES, 0xffff).optional(),
@@ -270,48 +340,71 @@ schemas! {
         unsigned("dwoId", 64), boolean("splitDebugInlining").or(1),
         boolean("debugInfoForProfiling"), named("nameTableKind", dwarf::NAME_TABLE_KINDS, 3),
         boolean("rangesBaseAddress"), text("sysroot"), text("sdk"),
-    ], numbered ["file" "enums" "retainedTypes" "globals" "imports" "macros"];
+    ], numbered ["file" "enums" "retainedTypes" "globals" "imports" "macros"],
+    stored 20 0 [
+        "-" "file" "producer" "isOptimized" "flags" "runtimeVersion" "splitDebugFilename"
+        "emissionKind" "enums" "retainedTypes" "-" "globals" "imports" "dwoId" "macros"
+        "splitDebugInlining" "debugInfoForProfiling" "nameTableKind" "rangesBaseAddress" "sysroot"
+        "sdk" "sourceLanguageVersion"
+    ];
     Namespace "DINamespace" [
         NAME, SCOPE.required().shown(), boolean("exportSymbols"),
-    ], numbered ["scope"];
+    ], numbered ["scope"],
+    stored 24 0 ["scope" "name"];
     CommonBlock "DICommonBlock" [
         SCOPE.required().shown(), link("declaration").shown(), NAME, FILE, LINE,
-    ], numbered ["scope" "declaration" "file"];
+    ], numbered ["scope" "declaration" "file"],
+    stored 44 0 ["scope" "declaration" "name" "file" "line"];
     Module "DIModule" [
         SCOPE.required().shown(), NAME.required(), text("configMacros"), text("includePath"),
         text("apinotes"), FILE, LINE, boolean("isDecl"),
-    ], numbered ["file" "scope"];
+    ], numbered ["file" "scope"],
+    stored 32 0 [
+        "file" "scope" "name" "configMacros" "includePath" "apinotes" "line" "isDecl"
+    ];
     Macro "DIMacro" [
         MACRO_KIND.required().shown(), LINE, NAME.required(), text("value"),
-    ], numbered [];
+    ], numbered [],
+    stored 33 0 ["type" "line" "name" "value"];
     MacroFile "DIMacroFile" [
         MACRO_KIND.or(START_FILE_MACRO), LINE, FILE.required().shown(), link("nodes"),
-    ], numbered ["file" "nodes"];
+    ], numbered ["file" "nodes"],
+    stored 34 0 ["type" "line" "file" "nodes"];
     TemplateTypeParameter "DITemplateTypeParameter" [
         NAME, TYPE.required().shown(), boolean("defaulted"),
-    ], numbered ["type"];
+    ], numbered ["type"],
+    stored 25 0 ["name" "type" "defaulted"];
     TemplateValueParameter "DITemplateValueParameter" [
         TAG.or(TEMPLATE_VALUE_TAG), NAME, TYPE, boolean("defaulted"),
         link("value").required().shown(),
-    ], numbered ["type" "value"];
+    ], numbered ["type" "value"],
+    stored 26 0 ["tag" "name" "type" "defaulted" "value"];
     GlobalVariable "DIGlobalVariable" [
         NAME, text("linkageName"), SCOPE.shown(), FILE, LINE, TYPE, boolean("isLocal").shown(),
         boolean("isDefinition").or(1).shown(), link("declaration"), link("templateParams"), ALIGN,
         ANNOTATIONS,
-    ], numbered ["scope" "file" "type" "declaration" "templateParams" "annotations"];
+    ], numbered ["scope" "file" "type" "declaration" "templateParams" "annotations"],
+    stored 27 4 [
+        "scope" "name" "linkageName" "file" "line" "type" "isLocal" "isDefinition" "declaration"
+        "templateParams" "align" "annotations"
+    ];
     GlobalVariableExpression "DIGlobalVariableExpression" [
         link("var").required(), link("expr").required(),
-    ], numbered ["var" "expr"];
+    ], numbered ["var" "expr"],
+    stored 37 0 ["var" "expr"];
     Label "DILabel" [
         FIRM_SCOPE, NAME.required(), FILE.required(), LINE.required(), COLUMN,
         boolean("isArtificial"), unsigned("coroSuspendIdx", 32).optional(),
-    ], numbered ["scope" "file"];
+    ], numbered ["scope" "file"],
+    stored 40 0 ["scope" "name" "file" "line" "column" "coroSuspendIdx"];
     ObjCProperty "DIObjCProperty" [
         NAME, FILE, LINE, text("setter"), text("getter"), unsigned("attributes", 32), TYPE,
-    ], numbered ["file" "type"];
+    ], numbered ["file" "type"],
+    stored 30 0 ["name" "file" "line" "setter" "getter" "attributes" "type"];
     ImportedEntity "DIImportedEntity" [
         OWN_TAG, NAME, SCOPE.required().shown(), link("entity"), FILE, LINE, link("elements"),
-    ], numbered ["scope" "entity" "file" "elements"];
+    ], numbered ["scope" "entity" "file" "elements"],
+    stored 31 0 ["tag" "scope" "entity" "line" "name" "file" "elements"];
 }
 
 impl NodeKind {

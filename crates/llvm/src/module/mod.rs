@@ -8,12 +8,16 @@ mod attachments;
 mod attribute_kind;
 mod attributes;
 mod calls;
+pub(crate) mod checked_constants;
 mod constant_exprs;
 mod debug_nodes;
+pub(crate) mod drafts;
 pub mod dwarf;
 mod globals;
 mod layout;
+pub(crate) mod local_names;
 mod metadata;
+pub(crate) mod type_rules;
 
 use std::sync::Arc;
 
@@ -27,7 +31,7 @@ pub use self::attributes::{
     Attribute, AttributeSet, AttributeSetId, AttributeTable, Captures, MemoryEffects, Slot,
 };
 pub use self::calls::Bundle;
-pub use self::debug_nodes::{FieldSpec, FieldType, Schema};
+pub use self::debug_nodes::{FieldSpec, FieldType, Schema, Stored};
 pub use self::globals::{
     Comdat, ComdatSelection, DllStorage, Function, Global, GlobalKind, Globals, Linkage,
     ThreadLocal, UnnamedAddress, Variable, Visibility,
@@ -43,7 +47,7 @@ pub struct NamedMetadata {
     pub nodes: Vec<MetadataId>,
 }
 
-/// One `.ll` file.
+/// One `.ll` or `.bc` file.
 #[derive(Default)]
 pub struct Module {
     pub context: Arc<Context>,
@@ -74,6 +78,22 @@ impl Module {
     /// The body of a defined function.
     pub fn body(&self, function: GlobalId) -> Option<&Body> {
         self.bodies.get(function.index() as usize)?.as_deref()
+    }
+
+    /// Takes `optnone` from each function, with the `noinline` that it needs.
+    pub fn ignore_optnone(&mut self) {
+        let kinds = [AttributeKind::OptNone, AttributeKind::NoInline];
+        for id in self.globals.order.clone() {
+            let Some(list) = self.globals[id].as_function().map(|it| it.attributes) else {
+                continue;
+            };
+            let without = self.without_attributes(list, Slot::Function, &kinds);
+            if self.attributes.at(list, Slot::Function).has(AttributeKind::OptNone)
+                && let GlobalKind::Function(function) = &mut self.globals[id].kind
+            {
+                function.attributes = without;
+            }
+        }
     }
 
     /// The value of the module flag `name`.

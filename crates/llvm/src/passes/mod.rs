@@ -3,9 +3,12 @@
 mod adce;
 mod dce;
 mod early_cse;
+mod global_dce;
+mod inline;
 mod instcombine;
 mod instsimplify;
 mod loops;
+mod lower_hints;
 mod mem2reg;
 mod options;
 mod pipeline;
@@ -21,7 +24,8 @@ use foldwright_ir::Body;
 use foldwright_rewrite::Work;
 
 pub use self::options::Options;
-pub use self::pipeline::{Pipeline, Report, Settings};
+pub use self::pipeline::{Onlooker, Pipeline, Report, Settings};
+pub use self::print::{TripCount, trip_counts};
 use crate::Scope;
 
 type Run = fn(Scope<'_>, &mut Body, &mut Work<'_>, &Options);
@@ -52,6 +56,8 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
     pass("instsimplify", instsimplify::run, &[]),
     pass("lcssa", loops::close, &[]),
     pass("loop-simplify", loops::simplify, &[]),
+    pass("lower-constant-intrinsics", lower_hints::lower_questions, &[]),
+    pass("lower-expect", lower_hints::lower_expect, &[]),
     pass("mem2reg", mem2reg::run, &[]),
     pass("no-op-function", |_, _, _, _| {}, &[]),
     pass("reassociate", reassociate::run, &[]),
@@ -63,5 +69,16 @@ static FUNCTION_PASSES: &[FunctionPass] = &[
 /// The names that a pipeline may hold.
 pub fn names() -> impl Iterator<Item = &'static str> {
     let loop_passes = loops::LOOP_PASSES.iter().map(|pass| pass.name);
-    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(loop_passes).chain(["print", "verify"])
+    FUNCTION_PASSES.iter().map(|pass| pass.name).chain(loop_passes).chain([
+        "always-inline",
+        "globaldce",
+        "inline",
+        "print",
+        "verify",
+    ])
+}
+
+/// The name and the place of each fold of `instsimplify` and `instcombine` that is written in Rust.
+pub fn listed_folds() -> impl Iterator<Item = (&'static str, &'static str)> {
+    crate::fold::listed().chain(instcombine::listed())
 }

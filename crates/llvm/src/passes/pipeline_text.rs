@@ -2,6 +2,9 @@
 
 use std::str::FromStr;
 
+use foldwright_ir::suggestion;
+
+use super::inline::Mode;
 use super::loops::LOOP_PASSES;
 use super::pipeline::{Pipeline, Step};
 use super::print::PRINTOUTS;
@@ -23,6 +26,8 @@ impl FromStr for Pipeline {
         }
         // The adaptors whose `(` is not closed yet.
         let mut open: Vec<&str> = Vec::new();
+        // How many were open once the outermost `cgscc(` was.
+        let mut call_graph_depth = None;
         let mut rest = text;
         loop {
             let element = take_element(&mut rest)?;
@@ -34,11 +39,18 @@ impl FromStr for Pipeline {
                     pipeline.push_step(Step::Loops(Vec::new()));
                 }
                 open.push(element.name);
+                if element.name == "cgscc" {
+                    pipeline.set_bottom_up(true);
+                    call_graph_depth.get_or_insert(open.len());
+                }
                 rest = inner;
                 continue;
             }
             add_pass(&mut pipeline, &element, open.last().copied())?;
             while let Some(outer) = rest.strip_prefix(')') {
+                if call_graph_depth.take_if(|depth| *depth == open.len()).is_some() {
+                    pipeline.set_bottom_up(false);
+                }
                 open.pop().ok_or("the pipeline has a ')' with no '('")?;
                 rest = outer;
             }
@@ -71,16 +83,17 @@ fn is_loop_adaptor(name: &str) -> bool {
 
 fn check_adaptor(adaptor: &Element<'_>, parent: Option<&str>) -> Result<(), String> {
     let accepted: &[&str] = match (adaptor.name, parent) {
-        ("module", Some(outer @ "function"))
-        | ("module" | "function", Some(outer @ ("loop" | "loop-mssa"))) => {
+        ("module", Some(outer @ "cgscc"))
+        | ("module" | "cgscc", Some(outer @ "function"))
+        | ("module" | "cgscc" | "function", Some(outer @ ("loop" | "loop-mssa"))) => {
             return Err(format!("'{}(...)' cannot be inside '{outer}(...)'", adaptor.name));
         }
-        ("module" | "loop" | "loop-mssa", _) => &[],
+        ("module" | "cgscc" | "loop" | "loop-mssa", _) => &[],
         // No analysis outlives a pass, so there is nothing to invalidate.
-        ("function", _) => &["eager-inv"],
+        ("function", _) => &["eager-inv", "no-rerun"],
         (name, _) => {
             return Err(format!(
-                "'{name}(...)' is unknown; passes nest in module(), function() and loop()"
+                "'{name}(...)' is unknown; passes nest in module(), cgscc(), function() and loop()"
             ));
         }
     };
@@ -103,6 +116,26 @@ fn add_pass(
         return Err(format!("'{name}' is no loop pass, and cannot be inside 'loop(...)'"));
     } else if let Some(pass) = FUNCTION_PASSES.iter().find(|pass| pass.name == name) {
         pipeline.push_step(Step::Function(pass, Options::parse(name, options, pass.options)?));
+    } else if matches!(
+        (name, parent),
+        ("inline", Some("function")) | ("always-inline" | "globaldce", Some("function" | "cgscc"))
+    ) {
+        return Err(format!("'{name}' cannot be inside '{}(...)'", parent.unwrap_or_default()));
+    } else if matches!(name, "inline" | "always-inline") {
+        let is_mandatory =
+            Options::parse(name, options, &["only-mandatory"])?.switch("only-mandatory").is_some();
+        let mode =
+            if is_mandatory || name == "always-inline" { Mode::Always } else { Mode::Worthwhile };
+        pipeline.set_bottom_up(true);
+        pipeline.push_step(Step::Inline(mode));
+        pipeline.set_bottom_up(parent == Some("cgscc"));
+    } else if name == "globaldce" {
+        Options::parse(name, options, &[])?;
+        pipeline.push_global_dce();
+    } else if matches!(name, "default" | "lto" | "lto-pre-link" | "thinlto" | "thinlto-pre-link") {
+        return Err(format!(
+            "'{name}<{options}>' needs many passes that foldwright lacks\nnote: `foldwright simplify` runs a pipeline of those that it has"
+        ));
     } else if name == "print" {
         let (_, printout) = PRINTOUTS.iter().find(|it| it.0 == options).ok_or_else(|| {
             let known: Vec<&str> = PRINTOUTS.iter().map(|it| it.0).collect();
@@ -113,8 +146,10 @@ fn add_pass(
         Options::parse(name, options, &[])?;
         pipeline.push_verifier();
     } else {
-        let known: Vec<&str> = names().collect();
-        return Err(format!("unknown pass name '{name}'; the passes are {}", known.join(", ")));
+        let hint = suggestion(name, names());
+        return Err(format!(
+            "unknown pass name '{name}'{hint}\nnote: --print-passes lists the passes"
+        ));
     }
     Ok(())
 }
@@ -150,7 +185,11 @@ mod tests {
             ("verify<a>", "no option 'a'"),
             ("function(verify)verify", "expected ','"),
             ("function(module(verify))", "cannot be inside"),
-            ("cgscc(verify)", "'cgscc(...)' is unknown"),
+            ("function(cgscc(inline))", "cannot be inside"),
+            ("function(globaldce)", "cannot be inside"),
+            ("default<O2>", "foldwright simplify"),
+            ("instcombin", "did you mean 'instcombine'?"),
+            ("devirt<4>(inline)", "'devirt(...)' is unknown"),
         ] {
             assert!(error(text).is_some_and(|error| error.contains(cause)), "{text}");
         }

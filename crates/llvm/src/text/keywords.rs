@@ -1,6 +1,6 @@
 //! The spellings that the reader and the printer share.
 
-use foldwright_ir::{AtomicOp, Flags, Ordering, RecordKind, TailCall, Type};
+use foldwright_ir::{AtomicOp, Context, Flags, Ordering, RecordKind, Symbol, TailCall, Type};
 use foldwright_num::FloatKind;
 
 use crate::module::{
@@ -163,10 +163,10 @@ pub(super) const MEMORY_ACCESSES: [&str; 4] = ["none", "read", "write", "readwri
 /// The number of `uwtable(sync)`.
 pub(super) const SYNCHRONOUS_UNWIND_TABLE: u64 = 1;
 /// The number of a plain `uwtable`.
-pub(super) const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
+pub(crate) const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
 
 /// The sanitizer keywords of a variable in printing order, and whether it has each.
-pub(super) fn sanitizer_marks(variable: &mut Variable) -> [(&'static str, &mut bool); 4] {
+pub(crate) fn sanitizer_marks(variable: &mut Variable) -> [(&'static str, &mut bool); 4] {
     [
         ("no_sanitize_address", &mut variable.no_sanitize_address),
         ("no_sanitize_hwaddress", &mut variable.no_sanitize_hwaddress),
@@ -176,4 +176,12 @@ pub(super) fn sanitizer_marks(variable: &mut Variable) -> [(&'static str, &mut b
 }
 
 /// Starts the `blockaddress` label of a numbered block; no name can hold this byte.
-pub(super) const NUMBERED_LABEL: u8 = 0;
+pub(crate) const NUMBERED_LABEL: u8 = 0;
+
+/// The `blockaddress` label of a block that is known by its number.
+pub(crate) fn numbered_label(context: &Context, number: u32) -> Symbol {
+    context.symbol(&[&[NUMBERED_LABEL][..], &number.to_le_bytes()].concat())
+}
+
+/// The values of `code_model`, in the order that bitcode numbers them from 1.
+pub(crate) const CODE_MODELS: [&[u8]; 5] = [b"tiny", b"small", b"kernel", b"medium", b"large"];

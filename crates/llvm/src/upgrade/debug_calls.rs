@@ -52,8 +52,9 @@ pub(super) fn record(
     if kind == RecordKind::Label {
         return Some(record);
     }
-    let list =
-        module.bundles(body, call).find(|bundle| module.context.text(bundle.tag) == b"DIArgList");
+    let list = module
+        .bundles(body, call)
+        .find(|bundle| module.context.text(bundle.tag) == super::ARGUMENT_LIST);
     record.is_list = list.is_some();
     record.values = match list {
         Some(list) => list.operands.into(),

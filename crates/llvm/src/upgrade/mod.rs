@@ -2,7 +2,9 @@
 //!
 //! What is only a matter of spelling, such as typed pointers, is the reader's work.
 
+mod attributes;
 mod calls;
+mod data_layout;
 mod debug_calls;
 mod declarations;
 mod module_flags;
@@ -12,6 +14,8 @@ mod target_attributes;
 use foldwright_ir::{Body, Diagnostic, Opcode, Value};
 use rayon::prelude::*;
 
+pub(crate) use self::attributes::old_memory_attribute;
+pub(crate) use self::data_layout::upgraded_layout;
 use self::declarations::Plan;
 pub use self::declarations::undeclared_intrinsic;
 pub(crate) use self::declarations::written_name;
@@ -20,6 +24,9 @@ use crate::verify::{self, VerifyError};
 
 /// The value of the `Debug Info Version` flag for the only format that is still read.
 const DEBUG_INFO_VERSION: u64 = 3;
+
+/// The tag of the bundle in which a reader keeps the `!DIArgList` of an old debug intrinsic's call.
+pub(crate) const ARGUMENT_LIST: &[u8] = b"DIArgList";
 
 /// Whether [`upgrade`] refuses a module that is not well formed.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -10,6 +10,7 @@ mod interpreter;
 use foldwright_llvm::module::Module;
 use foldwright_llvm::passes::{Pipeline, Settings};
 use foldwright_llvm::text::{self, ReadOptions};
+use foldwright_rewrite::{Account, Controls};
 
 use crate::interpreter::{Outcome, interpret};
 
@@ -26,12 +27,15 @@ fn read(source: &str) -> Module {
 /// The text after the passes, and the rewrites that they made.
 fn optimize(source: &str, passes: &str) -> Result<(String, String), String> {
     let mut module = read(source);
+    let controls = &Controls { keeps_accounts: true, ..Controls::default() };
     let settings =
-        Settings { verify_output: true, verify_each: true, trace: true, ..Settings::default() };
-    let report = passes.parse::<Pipeline>().unwrap().run(&mut module, settings);
+        Settings { verify_output: true, verify_each: true, controls, ..Settings::default() };
+    let report = passes.parse::<Pipeline>().unwrap().run(&mut module, settings, None);
+    let trace = Vec::from_iter(report.accounts.iter().flat_map(Account::rules)).join("\n");
+
     match report.invalid.or(report.warnings.first().map(|warning| warning.cause.clone())) {
         Some(cause) => Err(cause),
-        None => Ok((String::from_utf8(text::print(&module).concat()).unwrap(), report.trace)),
+        None => Ok((String::from_utf8(text::print(&module).concat()).unwrap(), trace)),
     }
 }
 

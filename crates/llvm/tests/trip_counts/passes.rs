@@ -3,6 +3,7 @@
 use foldwright_llvm::module::Module;
 use foldwright_llvm::passes::{Pipeline, Settings};
 use foldwright_llvm::text;
+use foldwright_rewrite::{Account, Controls};
 
 use crate::interpreter::{Outcome, interpret};
 use crate::model::{Model, Run, WIDTH};
@@ -13,10 +14,13 @@ const PIPELINES: &[&str] = &["indvars"];
 
 /// The rewrites that the passes made.
 fn optimize(module: &mut Module, passes: &str) -> Result<String, String> {
-    let settings = Settings { verify_each: true, trace: true, ..Settings::default() };
-    let report = passes.parse::<Pipeline>().unwrap().run(module, settings);
+    let controls = &Controls { keeps_accounts: true, ..Controls::default() };
+    let settings = Settings { verify_each: true, controls, ..Settings::default() };
+    let report = passes.parse::<Pipeline>().unwrap().run(module, settings, None);
+    let trace = Vec::from_iter(report.accounts.iter().flat_map(Account::rules)).join("\n");
+
     let warning = report.warnings.first().map(|warning| warning.cause.clone());
-    report.invalid.or(warning).map_or(Ok(report.trace), Err)
+    report.invalid.or(warning).map_or(Ok(trace), Err)
 }
 
 /// Whether a pass has changed the loop, or else the first run that a pass has changed.

@@ -22,7 +22,26 @@ pub const LASTING_EFFECTS: Traits = Traits::WRITES.union(Traits::FREES);
 #[inline]
 pub fn own_effects(op: OpRef<'_>) -> Traits {
     let traits = op.info().traits;
-    if traits.intersects(Traits::KNOWN_EFFECTS) { traits & ANY_EFFECT } else { ANY_EFFECT }
+    if traits.intersects(Traits::KNOWN_EFFECTS) {
+        traits & ANY_EFFECT
+    } else if !op.context.pure_operations.is_empty() && is_declared_pure(op) {
+        Traits::empty()
+    } else {
+        ANY_EFFECT
+    }
+}
+
+/// Whether the user says that an unknown operation has no effect. That is not believed of one that
+/// has regions or that may be a terminator.
+fn is_declared_pure(op: OpRef<'_>) -> bool {
+    let is_named = |pattern: &String| match pattern.strip_suffix('*') {
+        Some(prefix) => op.name().starts_with(prefix.as_bytes()),
+        None => op.name() == pattern.as_bytes(),
+    };
+    OpKind::named(op.name()).is_none()
+        && op.body.regions_of(op.op).len() == 0
+        && op.body.next_op(op.op).is_some()
+        && op.context.pure_operations.iter().any(is_named)
 }
 
 /// Tells which operations may be erased once their results have no use.
@@ -109,6 +128,18 @@ pub fn may_branch_on_poison(op: OpRef<'_>) -> bool {
         _ => op.operands().len(),
     };
     op.operands()[..deciding].iter().any(|&it| op.context.constant_i64(op.body, it).is_none())
+}
+
+/// How often the body of an `scf.for` or an `affine.for` runs, if its bounds show that.
+pub fn constant_trips(op: OpRef<'_>) -> Option<u64> {
+    if op.kind() == Affine::For {
+        return affine::trip_count(op);
+    }
+    let bound = |index| op.context.constant_i64(op.body, op.operand(index));
+    let (lower, upper, step) =
+        (op.kind() == Scf::For).then(|| Some((bound(0)?, bound(1)?, bound(2)?)))??;
+    let is_signed = op.property("unsignedCmp").is_none() || lower.min(upper) >= 0;
+    (is_signed && step > 0).then(|| upper.max(lower).abs_diff(lower).div_ceil(step.unsigned_abs()))
 }
 
 /// Whether `op` is a loop whose bounds show that it runs at least once.

@@ -95,7 +95,8 @@ impl Site<'_> {
         if kind.info().traits.contains(Traits::COMMUTATIVE) && self.move_constant_right() {
             self.work.fired("move_constant_right");
         }
-        for fold in registry::folds_of(kind) {
+        for fold in registry::folds_of(kind).iter().filter(|it| self.scope.controls.allow(it.name))
+        {
             let edits = self.body.edits();
             match (fold.run)(self) {
                 Some(results @ Folded::Results(_)) => return self.accept(fold.name, results),

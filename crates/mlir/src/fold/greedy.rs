@@ -46,7 +46,7 @@ pub fn rewrite_greedily(
     pass: &str,
     settings: &Settings<'_>,
 ) -> bool {
-    let mut work = Work::new(body.size());
+    let mut work = scope.start_work(body);
     let folder = Folder::without_cycles(scope);
     let host = DialectHost { folder: &folder, kind: None };
     let mut greedy = Greedy {
@@ -69,7 +69,7 @@ pub fn rewrite_greedily(
         }
     }
     let has_converged = !greedy.is_cut_short() && !work.is_spent();
-    scope.warn_if_spent(pass, &work);
+    scope.finish_work(pass, work, body);
     has_converged
 }
 
@@ -248,7 +248,15 @@ impl Greedy<'_> {
             let host = DialectHost { folder, kind: Some(kind) };
             let (body, work, surroundings) =
                 (&mut *editor.body, &mut *editor.work, editor.surroundings);
-            Editor { host: &host, body, surroundings, work, at: op }.apply_rules(table)
+            Editor {
+                host: &host,
+                controls: folder.scope.controls,
+                body,
+                surroundings,
+                work,
+                at: op,
+            }
+            .apply_rules(table)
         });
         by_rules.or_else(|| {
             self.settings.patterns.of(kind).iter().find_map(|pattern| {

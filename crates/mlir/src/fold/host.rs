@@ -1,14 +1,15 @@
 //! MLIR's answers to the shared rewriting code.
 
 use foldwright_ir::{Body, NewOp, Op, Type, Value};
-use foldwright_rewrite::Host;
 use foldwright_rewrite::eval::Lane;
+use foldwright_rewrite::{Controls, Host, Numbers, Work};
 
 use super::rules::{operation_of, set_of};
 use super::{Folder, constant_draft, evaluate};
 use crate::definition::Packed;
 use crate::dialects::{OpKind, ub};
 use crate::model::{Builder, Draft};
+use crate::passes::Scope;
 
 /// Dialects share opcodes, but a rule matches and builds either those of `index`, or those
 /// of `arith` and `math`.
@@ -48,6 +49,14 @@ impl Host for DialectHost<'_> {
         self.folder.scope.context.create(body, &draft, None)
     }
 
+    fn spell(&self, body: &Body, op: Op, numbers: &Numbers) -> String {
+        self.folder.scope.context.op(body, op).spelled(numbers)
+    }
+
+    fn controls(&self) -> &Controls {
+        self.folder.scope.controls
+    }
+
     fn may_change_type(&self, from: Type, to: Type) -> bool {
         [from, to].iter().all(|&ty| self.folder.scope.context.scalar(ty) != Type::INDEX)
     }
@@ -61,5 +70,28 @@ impl Host for DialectHost<'_> {
     fn is_transparent(&self, body: &Body, op: Op) -> bool {
         let is_same_set = |set| set_of(OpKind::of(body, op)) == Some(set);
         self.kind.and_then(set_of).is_some_and(is_same_set) && !self.folder.is_on_cycle(op)
+    }
+}
+
+impl Scope<'_> {
+    /// The budget of one pass on this body.
+    pub fn start_work(&self, body: &mut Body) -> Work<'static> {
+        let (mut work, folder) = (Work::new(body.size()), Folder::without_cycles(self));
+        self.controls.start(
+            &mut work,
+            &DialectHost { folder: &folder, kind: None },
+            body,
+            self.name(),
+        );
+        work
+    }
+
+    /// Keeps the steps of a pass, and warns if it has used up its budget.
+    pub fn finish_work(&mut self, pass: &str, mut work: Work<'_>, body: &mut Body) {
+        let folder = Folder::without_cycles(self);
+        let steps =
+            self.controls.finish(&mut work, &DialectHost { folder: &folder, kind: None }, body);
+        self.steps.extend(steps);
+        self.warn_if_spent(pass, &work);
     }
 }

@@ -29,6 +29,7 @@ pub use self::folder::Folder;
 pub use self::greedy::{Settings, rewrite_greedily};
 pub use self::regions::RegionEffort;
 pub(crate) use self::registry::canonical_patterns;
+pub use self::registry::listed as listed_folds;
 pub use self::site::Site;
 use crate::dialects::OpKind;
 use crate::model::Attr;
@@ -92,7 +93,7 @@ macro_rules! on {
         $crate::fold::on!(@named $run, $run, $($roots)+)
     };
     (@named $name:ident, $run:path, if $roots:expr) => {
-        foldwright_rewrite::Fold { name: stringify!($name), roots: $roots, run: $run }
+        foldwright_rewrite::Fold { name: stringify!($name), place: concat!(file!(), ":", line!()), roots: $roots, run: $run }
     };
     (@named $name:ident, $run:path, $($kind:expr),+ $(,)?) => {
         $crate::fold::on!(@named $name, $run, if |kind| $(kind == $kind)||+)

@@ -51,3 +51,9 @@ pub(super) fn folds_of(kind: OpKind) -> &'static [&'static Fold] {
 pub(crate) fn canonical_patterns() -> impl Iterator<Item = &'static Pattern> {
     PATTERNS.iter().copied().flatten()
 }
+
+/// The name and the place of each fold and pattern that is written in Rust.
+pub fn listed() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let folds = FOLDS.iter().copied().flatten().map(|it| (it.name, it.place));
+    folds.chain(canonical_patterns().map(|it| (it.name, it.place)))
+}

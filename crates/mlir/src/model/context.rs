@@ -23,6 +23,8 @@ pub struct MlirContext {
     /// is the commonest thing that a pass does, and this spares it the table of strings.
     inherent_names: Vec<&'static str>,
     named_structs: Mutex<FxHashMap<Symbol, Type>>,
+    /// The names of operations of other dialects that the user says are pure; `d.*` is all of `d`.
+    pub pure_operations: Vec<String>,
     /// The affine expressions, maps and sets.
     pub affine: AffineTable,
 }
@@ -37,8 +39,18 @@ impl Default for MlirContext {
                 inherent_names.push(name);
             }
         }
-        let (types, attributes, completions, named_structs, affine) = Default::default();
-        Self { core, types, attributes, completions, inherent_names, named_structs, affine }
+        let (types, attributes, completions, named_structs, pure_operations, affine) =
+            Default::default();
+        Self {
+            core,
+            types,
+            attributes,
+            completions,
+            inherent_names,
+            named_structs,
+            pure_operations,
+            affine,
+        }
     }
 }
 

@@ -13,10 +13,11 @@ mod single_fold;
 mod symbol_dce;
 
 use foldwright_ir::{Body, BodyId};
-use foldwright_rewrite::Work;
+use foldwright_rewrite::{Controls, Step, Work};
 
 pub use self::options::Options;
 pub use self::pipeline::Pipeline;
+pub use self::run::{Findings, Onlooker};
 use crate::dialects::OpKind;
 use crate::fold::rules::UserRules;
 use crate::model::{Declaration, MlirContext, Module, Nested, Report, Symbols};
@@ -98,18 +99,28 @@ pub struct Scope<'a> {
     /// The function or module whose body this is.
     pub owner: Declaration,
     pub user_rules: Option<&'static UserRules>,
+    pub controls: &'a Controls,
     pub warnings: Vec<Report>,
+    /// What the current pass has done, if that is to be kept.
+    pub steps: Vec<Step>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// The name of the function or module, which is empty if it has none.
+    pub fn name(&self) -> &'a [u8] {
+        let context = self.context;
+        let name = self.owner.property(context, "sym_name").and_then(|it| context.as_string(it));
+        name.map_or(&[], |name| context.text(name))
+    }
+
     /// Adds a warning if `pass` has used up its budget on this body.
     pub fn warn_if_spent(&mut self, pass: &str, work: &Work<'_>) {
         if !work.is_spent() {
             return;
         }
-        let context = self.context;
-        let name = self.owner.property(context, "sym_name").and_then(|it| context.as_string(it));
-        let name = name.map(|name| format!("@{}", context.text(name).escape_ascii()));
+        let name = Some(self.name())
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("@{}", it.escape_ascii()));
         let message = work.warning(pass, name.as_deref().unwrap_or("the module"));
         self.warnings.extend(message.map(|message| Report::warning(self.owner.location, message)));
     }

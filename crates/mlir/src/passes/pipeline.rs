@@ -1,5 +1,7 @@
 //! Building a list of passes from flags or from `builtin.module(func.func(cse), canonicalize)`.
 
+use foldwright_ir::suggestion;
+
 use super::{Options, PASSES, Pass, PassInfo};
 use crate::dialects::{Builtin, OpKind};
 use crate::fold::rules::UserRules;
@@ -15,6 +17,7 @@ pub struct Pipeline {
 pub(super) struct Step {
     /// The names of the operations to go into, from the outermost module; `any` is any.
     pub path: Vec<String>,
+    pub name: &'static str,
     pub pass: Pass,
 }
 
@@ -57,7 +60,7 @@ impl Pipeline {
         if let Some(name) = options.leftover() {
             return Err(format!("the pass '{}' has no option '{name}'", info.names[0]));
         }
-        self.steps.push(Step { path, pass });
+        self.steps.push(Step { path, name: info.names[0], pass });
         Ok(())
     }
 
@@ -117,8 +120,10 @@ fn check_anchor(name: &str, depth: usize) -> Result<(), String> {
 }
 
 fn nested_pass(name: &str, path: &[String]) -> Result<&'static PassInfo, String> {
-    let info = PassInfo::named(name)
-        .ok_or_else(|| format!("'{name}' does not refer to a registered pass"))?;
+    let info = PassInfo::named(name).ok_or_else(|| {
+        let hint = suggestion(name, PASSES.iter().map(|it| it.names[0]));
+        format!("'{name}' does not refer to a registered pass{hint}")
+    })?;
     let around = path.last().map_or(Builtin::Module.info().name, String::as_str);
     match info.anchor.map(|anchor| anchor.info().name) {
         Some(anchor) if anchor != around && around != ANY => Err(format!(

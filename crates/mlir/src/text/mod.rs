@@ -5,7 +5,9 @@ mod print;
 mod read;
 mod spelling;
 
-pub use print::{Print, PrintFn, PrintOptions, Printer, RegionStyle, ResultNames, print_module};
+pub use print::{
+    Print, PrintFn, PrintOptions, Printer, RegionStyle, ResultNames, print_function, print_module,
+};
 pub use read::{
     Argument, Operand, Operands, Parse, ParseFn, Parsed, Parser, ReadOptions, read_module,
 };

@@ -10,6 +10,7 @@ use foldwright_mlir::passes::Pipeline;
 use foldwright_mlir::text::{PrintOptions, ReadOptions, print_module, read_module};
 use foldwright_mlir::verify::verify_module;
 use foldwright_num::Int;
+use foldwright_rewrite::Controls;
 use foldwright_rewrite::eval::Lane;
 
 const FUNCTIONS: u64 = 60;
@@ -25,7 +26,10 @@ fn read(text: &str) -> Module {
 fn transform(text: &str, passes: &str) -> String {
     let (mut module, mut pipeline) = (read(text), Pipeline::default());
     pipeline.add_text(&format!("builtin.module({passes})")).expect("the passes exist");
-    assert!(pipeline.run(&mut module).is_empty(), "{passes} complains of:\n{text}");
+    assert!(
+        pipeline.run(&mut module, Controls::NONE, None).reports.is_empty(),
+        "{passes} complains of:\n{text}"
+    );
     assert!(verify_module(&module).is_ok(), "{passes} makes invalid IR of:\n{text}");
     String::from_utf8(print_module(&module, PrintOptions::default()).concat()).expect("UTF-8")
 }

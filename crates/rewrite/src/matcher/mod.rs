@@ -64,7 +64,9 @@ pub(crate) fn first_match<'rules, T>(
     let mut candidates = table.candidates(outline(body, op)).peekable();
     candidates.peek()?;
     let mut attempt = Match::new(facts, op);
-    let (rule, plan) = candidates.find_map(|rule| Some((rule, attempt.search(rule)?)))?;
+    let (rule, plan) = candidates.find_map(|rule| {
+        Some((rule, attempt.search(rule)?)).filter(|_| facts.host.controls().allow(&rule.name))
+    })?;
     Some(found(rule, &attempt, plan))
 }
 

@@ -169,7 +169,28 @@ impl<'a> Case<'a> {
         if right.as_ref().is_some_and(|right| self.refines(plan, &left, right)) {
             return Verdict::Refines;
         }
+        if right.as_ref().is_some_and(|right| self.may_have_other_sign(&values, &left, right)) {
+            return Verdict::Vacuous;
+        }
         Verdict::Wrong(self.describe(&values, right.as_ref()))
+    }
+
+    /// Whether the sides differ at most in sign, and `nsz` on the left has met a zero. The left side
+    /// then has several results, of which the evaluator gives only one.
+    fn may_have_other_sign(
+        &self,
+        values: &[Option<Computed>],
+        left: &Computed,
+        right: &Computed,
+    ) -> bool {
+        let is_zero = |it: &Computed| matches!(it.lane, Lane::Float(number) if number.is_zero());
+        let frees_sign = |register: Register| {
+            matches!(self.rule.patterns[register].kind, PatternKind::Operation { .. })
+                && self.flags(register).contains(Flags::NSZ)
+        };
+        matches!((&left.lane, &right.lane), (Lane::Float(one), Lane::Float(other)) if one.abs() == other.abs())
+            && values.iter().flatten().any(is_zero)
+            && (0..values.len()).any(frees_sign)
     }
 
     /// The value in a register, unless computing it is undefined.

@@ -48,14 +48,6 @@ define i8 @division_stays_after_the_select(i1 %c, i8 %x) {
   ret i8 %r
 }
 
-;; For the tested value, the product is poison.
-define i8 @special_case_avoids_overflow(i8 %x) {
-  %is_large = icmp eq i8 %x, 100
-  %triple = mul nsw i8 %x, 3
-  %r = select i1 %is_large, i8 44, i8 %triple
-  ret i8 %r
-}
-
 ;; The call may not return, so the assumption says nothing of the load.
 define ptr @assumed_too_late(ptr %cell) {
   %p = load ptr, ptr %cell, align 8

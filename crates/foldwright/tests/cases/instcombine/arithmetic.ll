@@ -102,8 +102,8 @@ define i32 @inverted_with_its_users(i32 %x, i32 %y, i32 %a, i32 %b) {
 }
 
 ; CHECK-LABEL: @junction_is_inverted(
-; CHECK-NEXT: %zero = icmp ne i32 %x, 0
-; CHECK-NEXT: %both = select i1 %c, i1 true, i1 %zero
+; CHECK-NEXT: %1 = icmp ne i32 %x, 0
+; CHECK-NEXT: %both = select i1 %c, i1 true, i1 %1
 ; CHECK-NEXT: select i1 %both, i32 %b, i32 %a
 define i32 @junction_is_inverted(i1 %c, i32 %x, i32 %a, i32 %b) {
   %not = xor i1 %c, true
@@ -111,6 +111,17 @@ define i32 @junction_is_inverted(i1 %c, i32 %x, i32 %a, i32 %b) {
   %both = select i1 %not, i1 %zero, i1 false
   %r = select i1 %both, i32 %a, i32 %b
   ret i32 %r
+}
+
+; For the tested value the product is poison, so it loses its flag.
+; CHECK-LABEL: @special_case_avoids_overflow(
+; CHECK-NEXT: %triple = mul i8 %x, 3
+; CHECK-NEXT: ret i8 %triple
+define i8 @special_case_avoids_overflow(i8 %x) {
+  %is_large = icmp eq i8 %x, 100
+  %triple = mul nsw i8 %x, 3
+  %r = select i1 %is_large, i8 44, i8 %triple
+  ret i8 %r
 }
 
 ; CHECK-LABEL: @pushed_into_a_select(

@@ -87,7 +87,7 @@ define void @intrinsics(ptr %p, i32 %x, i64 %n, double %y) {
 }
 
 ; CHECK-LABEL: @output(
-; CHECK-NEXT:   %1 = call i32 @puts(ptr noundef nonnull dereferenceable(1) %s)
+; CHECK-NEXT:   %1 = call i32 @puts(ptr nonnull dereferenceable(1) %s)
 ; CHECK-NEXT:   %2 = call i64 @fwrite(ptr nonnull @word, i64 4, i64 1, ptr %file)
 ; CHECK-NEXT:   ret void
 define void @output(ptr %file, ptr %s) {

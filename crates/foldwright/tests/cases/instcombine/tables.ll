@@ -14,8 +14,8 @@ define i1 @run(i64 %i) {
 }
 
 ; CHECK-LABEL: @scattered(
-; CHECK-NEXT:   %1 = lshr i64 17, %i
-; CHECK-NEXT:   %c = trunc i64 %1 to i1
+; CHECK-NEXT:   %1 = and i64 %i, -5
+; CHECK-NEXT:   %c = icmp eq i64 %1, 0
 ; CHECK-NEXT:   ret i1 %c
 define i1 @scattered(i64 %i) {
   %p = getelementptr inbounds i8, ptr @letters, i64 %i

@@ -4,6 +4,7 @@ declare void @work(i32)
 declare void @other(i32)
 
 ; CHECK-LABEL: @sunk(
+; CHECK-NEXT: out:
 ; CHECK-NEXT: [[X:%.*]] = select i1 %c, i32 1, i32 2
 ; CHECK-NEXT: [[SUM:%.*]] = add i32 %x, [[X]]
 ; CHECK-NEXT: call void @work(i32 [[SUM]])

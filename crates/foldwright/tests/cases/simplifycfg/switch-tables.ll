@@ -6,6 +6,7 @@ target datalayout = "n8:16:32:64"
 ; TABLE: [[TABLE:@switch.table.[0-9a-f]+]] = private unnamed_addr constant [4 x i32] [i32 70, i32 -4, i32 9, i32 1000], align 4
 
 ; CHECK-LABEL: @on_a_line(
+; CHECK-NEXT: out:
 ; CHECK-NEXT: [[INDEX:%.*]] = add i32 %x, 1
 ; CHECK-NEXT: [[IN:%.*]] = icmp ult i32 [[INDEX]], 3
 ; CHECK-NEXT: [[SCALED:%.*]] = mul i32 [[INDEX]], 3
@@ -27,7 +28,7 @@ out:
 }
 
 ; CHECK-LABEL: @in_one_integer(
-; CHECK: lshr i24 590081,
+; CHECK: lshr i24 590337,
 ; CHECK-NOT: br
 ; CHECK: ret i8
 define i8 @in_one_integer(i32 %x) {
@@ -41,7 +42,7 @@ b:
 never:
   unreachable
 out:
-  %r = phi i8 [ 9, %0 ], [ 1, %a ], [ 1, %b ]
+  %r = phi i8 [ 9, %0 ], [ 1, %a ], [ 2, %b ]
   ret i8 %r
 }
 

@@ -204,11 +204,13 @@ impl Walk<'_, '_> {
     fn replace(&mut self, op: Op, value: Value, rule: &'static str) {
         self.body.replace(op, self.truths[value].map_or(value, Value::from));
         self.work.fired(rule);
+        self.work.end_step(&self.scope, self.body);
     }
 
     fn erase(&mut self, op: Op, rule: &'static str) {
         self.scope.erase_salvaging(self.body, op);
         self.work.fired(rule);
+        self.work.end_step(&self.scope, self.body);
     }
 
     fn learn(&mut self, condition: Value, truth: bool) {

@@ -124,6 +124,12 @@ static STAGES: [&[&[Fold<Combine>]]; 3] = [
 static TABLES: LazyLock<[FoldTable<Combine>; 3]> =
     LazyLock::new(|| STAGES.map(|lists| FoldTable::new(lists.iter().copied().flatten())));
 
+/// The name and the place of each fold.
+pub(super) fn listed() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let folds = STAGES.iter().flat_map(|lists| lists.iter().copied().flatten());
+    folds.map(|fold| (fold.name, fold.place)).chain(vectors::listed())
+}
+
 pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, _: &Options) {
     rewrite_to_fixpoint(
         &scope,

@@ -6,7 +6,7 @@ use foldwright_ir::{Block, Op};
 use foldwright_num::Int;
 use foldwright_rewrite::Work;
 
-use super::{DEEPEST_SHOWN, Page};
+use super::{DEEPEST_SHOWN, Page, TripCount};
 use crate::analysis::Loop;
 use crate::analysis::evolution::{Count, Evolution, Expr, ExprKind, Wrap};
 
@@ -32,6 +32,24 @@ pub(super) fn print(page: &mut Page<'_>, work: &mut Work<'_>) {
     writer.line(&format!("Determining loop execution counts for: {function}"));
     for outer in writer.page.outermost_loops() {
         forest.nest_from_inside(outer).into_iter().for_each(|counted| writer.counts(counted));
+    }
+}
+
+pub(super) fn list_counts(page: &mut Page<'_>, work: &mut Work<'_>) {
+    let Page { scope, body, dominators, forest, settings, .. } = *page;
+    let evolution = Evolution::new(scope, body, dominators, forest, work, settings.executed_trips);
+    let mut writer = Writer { page, evolution };
+    for counted in forest.children(None).flat_map(|outer| forest.nest(outer)) {
+        let count = writer.evolution.count(counted);
+        let trips = |repeats: &Int| repeats.to_u64()?.checked_add(1);
+        let listed = TripCount {
+            function: writer.page.plain_name(),
+            header: writer.loop_name(counted),
+            exact: count.exact.and_then(|it| trips(writer.evolution.as_constant(it)?)),
+            at_most: count.constant_max.as_ref().and_then(trips),
+            repeats: count.exact.map(|it| writer.expression(it)),
+        };
+        writer.page.trip_counts.push(listed);
     }
 }
 

@@ -33,12 +33,29 @@ pub(super) struct Page<'a> {
     body: &'a Body,
     dominators: &'a DomTree,
     forest: &'a LoopForest,
-    settings: Settings,
+    settings: Settings<'a>,
     excerpts: Excerpts<'a>,
     text: String,
+    trip_counts: Vec<TripCount>,
 }
 
-pub(super) fn run(module: &Module, printouts: &[Printout], settings: Settings) -> Report {
+/// How often the header of one loop runs each time that the loop is entered.
+#[derive(Clone, Debug)]
+pub struct TripCount {
+    pub function: String,
+    pub header: String,
+    pub exact: Option<u64>,
+    pub at_most: Option<u64>,
+    /// How often the back edge is taken, in terms of the function's values.
+    pub repeats: Option<String>,
+}
+
+/// The count of each loop of each function, outer loops first.
+pub fn trip_counts(module: &Module) -> Vec<TripCount> {
+    run(module, &[evolution::list_counts], Settings::default()).trip_counts
+}
+
+pub(super) fn run(module: &Module, printouts: &[Printout], settings: Settings<'_>) -> Report {
     let numbering = Numbering::of(module);
     let print = |&id: &GlobalId| {
         let body = module.body(id)?;
@@ -51,6 +68,7 @@ pub(super) fn run(module: &Module, printouts: &[Printout], settings: Settings) -
             settings,
             excerpts: Excerpts::new(module, &numbering, id, body),
             text: String::new(),
+            trip_counts: Vec::new(),
         };
         let mut warnings = Vec::new();
         for printout in printouts {
@@ -59,7 +77,12 @@ pub(super) fn run(module: &Module, printouts: &[Printout], settings: Settings) -
             warnings
                 .extend(work.warning("print", &page.excerpts.function()).map(Diagnostic::warning));
         }
-        Some(Report { printed: page.text, warnings, ..Report::default() })
+        Some(Report {
+            printed: page.text,
+            trip_counts: page.trip_counts,
+            warnings,
+            ..Report::default()
+        })
     };
     let reports: Vec<Report> = module.globals.order.par_iter().filter_map(print).collect();
     let mut whole = Report::default();

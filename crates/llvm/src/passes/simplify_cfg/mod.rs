@@ -73,6 +73,7 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
     let mut cfg = CfgEditor::new(scope, body);
     loop {
         let survey = Survey::prune(&mut cfg, work);
+        work.end_step(&scope, cfg.body);
         let edits = cfg.body.edits();
         if work.is_spent() {
             return;
@@ -96,6 +97,11 @@ pub(super) fn run(scope: Scope<'_>, body: &mut Body, work: &mut Work<'_>, option
             return;
         }
     }
+}
+
+/// Deletes the blocks that the entry does not reach.
+pub(super) fn remove_unreachable_blocks(cfg: &mut CfgEditor<'_>, work: &mut Work<'_>) {
+    Survey::prune(cfg, work);
 }
 
 struct Sweep<'s, 'e, 'names> {
@@ -132,6 +138,7 @@ impl Sweep<'_, '_, '_> {
                 break;
             };
             self.work.fired(name);
+            self.work.end_step(&self.cfg.scope, self.cfg.body);
             self.work.spend(self.cfg.body.edits() - edits);
             while let Some(touched) = self.cfg.touched.pop() {
                 self.queue_neighbourhood(touched);

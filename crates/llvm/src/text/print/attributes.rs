@@ -40,9 +40,11 @@ impl Printer<'_> {
     /// Prints ` #N`, unless the set is empty.
     #[inline]
     pub fn group_reference(&mut self, set: AttributeSetId) {
-        if set != AttributeSetId::EMPTY {
+        if set != AttributeSetId::EMPTY
+            && let Some(&number) = self.survey.group_numbers.get(&set)
+        {
             self.put(" #");
-            self.small_number(self.survey.group_numbers[&set]);
+            self.small_number(number);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Spells single values, blocks and instructions as the text of their module does.
 
 use foldwright_ir::{Block, Body, GlobalId, Op, Type, TypeKind, Value};
+use foldwright_rewrite::Numbers;
 
 use super::printer::Printer;
 use super::survey::Survey;
@@ -61,4 +62,21 @@ impl<'m> Excerpts<'m> {
             matches!(body.context().kind(signature), TypeKind::Function { variadic: true, .. });
         self.spell(|printer| printer.statement(body, op, is_variadic))
     }
+}
+
+/// An instruction of a function that is being edited, without its metadata.
+pub(crate) fn spell_instruction(module: &Module, body: &Body, op: Op, numbers: &Numbers) -> String {
+    let survey = Survey::default();
+    let mut printer = Printer::new(module, &survey);
+    let values = body.operands(op).iter().copied().chain(body.results(op));
+    for value in values.filter(|it| !it.is_constant()) {
+        printer.locals.spell_value(value, &numbers.value(body, value));
+    }
+    for &block in body.op_blocks(op) {
+        printer.locals.spell_block(block, &numbers.block(body, block));
+    }
+    printer.statement(body, op, false);
+    let text = String::from_utf8_lossy(&printer.out);
+    let words: Vec<_> = text.split(", !").next().unwrap_or_default().split_whitespace().collect();
+    words.join(" ")
 }

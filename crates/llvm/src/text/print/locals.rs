@@ -1,12 +1,10 @@
 //! The spelling of each value and block of one function.
 
-use std::borrow::Cow;
-
 use cranelift_entity::EntityRef;
 use foldwright_ir::{Block, Body, Value};
-use rustc_hash::FxHashMap;
 
 use super::printer::write_name;
+use crate::module::local_names::TakenNames;
 
 /// `%name` or `%N`. Most are short enough to be copied as one word.
 #[derive(Clone, Copy)]
@@ -42,39 +40,6 @@ pub(super) struct Locals {
     next_number: u32,
 }
 
-/// The names in use in one body, each with the last suffix that was tried on it.
-#[derive(Default)]
-struct TakenNames<'body>(FxHashMap<Cow<'body, [u8]>, u32>);
-
-impl<'body> TakenNames<'body> {
-    /// The names that no pass derived, which all differ; none if there is nothing to tell apart.
-    fn originals(body: &'body Body) -> Self {
-        if !body.has_derived_names() {
-            return Self::default();
-        }
-        let results = body.root_ops().filter_map(|op| body.first_result(op));
-        let values = body.arguments(body.entry()).iter().copied().chain(results);
-        let values = values.filter(|&value| !body.is_name_derived(value)).map(|it| body.name(it));
-        let blocks = body.blocks().filter(|&block| !body.is_block_name_derived(block));
-        let names = values.chain(blocks.map(|block| body.block_name(block))).flatten();
-        Self(names.map(|name| (Cow::Borrowed(name), 0)).collect())
-    }
-
-    /// Takes `stem`, with a number after it if that is needed to tell it from the names in use.
-    fn take(&mut self, stem: &'body [u8]) -> Cow<'body, [u8]> {
-        let mut name = Cow::Borrowed(stem);
-        if let Some(mut suffix) = self.0.get(stem).copied() {
-            while self.0.contains_key(&name) {
-                suffix += 1;
-                name = [stem, itoa::Buffer::new().format(suffix).as_bytes()].concat().into();
-            }
-            self.0.insert(Cow::Borrowed(stem), suffix);
-        }
-        self.0.insert(name.clone(), 0);
-        name
-    }
-}
-
 impl Locals {
     /// Names and numbers all that `body` defines.
     pub fn assign(&mut self, body: &Body) {
@@ -89,10 +54,9 @@ impl Locals {
             for &argument in body.arguments(block) {
                 self.assign_value(body, argument, &mut taken);
             }
-            self.blocks[block.index()] = match body.block_name(block) {
+            self.blocks[block.index()] = match taken.of_block(body, block) {
                 None => self.next_numbered(),
-                Some(name) if body.is_block_name_derived(block) => self.named(&taken.take(name)),
-                Some(name) => self.named(name),
+                Some(name) => self.named(&name),
             };
             for result in body.block_ops(block).filter_map(|op| body.first_result(op)) {
                 self.assign_value(body, result, &mut taken);
@@ -107,10 +71,9 @@ impl Locals {
         value: Value,
         taken: &mut TakenNames<'body>,
     ) {
-        self.values[value.index()] = match body.name(value) {
+        self.values[value.index()] = match taken.of_value(body, value) {
             None => self.next_numbered(),
-            Some(name) if body.is_name_derived(value) => self.named(&taken.take(name)),
-            Some(name) => self.named(name),
+            Some(name) => self.named(&name),
         };
     }
 
@@ -124,6 +87,29 @@ impl Locals {
         let start = self.long.len();
         self.long.push(b'%');
         write_name(&mut self.long, name);
+        self.spelled_from(start)
+    }
+
+    /// Spells one value as `%` and `text`.
+    pub fn spell_value(&mut self, value: Value, text: &str) {
+        self.values.resize(self.values.len().max(value.index() + 1), Spelling::DANGLING);
+        self.values[value.index()] = self.verbatim(text);
+    }
+
+    /// Spells one block as `%` and `text`.
+    pub fn spell_block(&mut self, block: Block, text: &str) {
+        self.blocks.resize(self.blocks.len().max(block.index() + 1), Spelling::DANGLING);
+        self.blocks[block.index()] = self.verbatim(text);
+    }
+
+    fn verbatim(&mut self, text: &str) -> Spelling {
+        let start = self.long.len();
+        self.long.extend([b'%'].iter().chain(text.as_bytes()));
+        self.spelled_from(start)
+    }
+
+    /// The spelling that `long` ends in.
+    fn spelled_from(&mut self, start: usize) -> Spelling {
         let (mut bytes, length) = ([0; SHORT], self.long.len() - start);
         if length <= SHORT {
             bytes[..length].copy_from_slice(&self.long[start..]);

@@ -34,7 +34,7 @@ impl Printer<'_> {
     /// Prints a reference to metadata.
     #[inline(always)]
     pub fn metadata(&mut self, id: MetadataId) {
-        match self.survey.node_numbers[id.index() as usize] {
+        match self.survey.node_numbers.get(id.index() as usize).copied().unwrap_or(UNNUMBERED) {
             UNNUMBERED => self.unnumbered_metadata(id),
             number => {
                 self.put("!");

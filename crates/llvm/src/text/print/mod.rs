@@ -22,11 +22,11 @@ use std::ops::Range;
 
 use foldwright_ir::{GlobalId, Type};
 
-pub(crate) use self::excerpts::{Excerpts, Numbering};
+pub(crate) use self::excerpts::{Excerpts, Numbering, spell_instruction};
 use self::printer::Printer;
 use self::survey::Survey;
-use super::parallel::{InOrder, batches, map_with_state};
 use crate::module::Module;
+use crate::parallel::{InOrder, batches, map_with_state};
 
 /// About how many lines a thread takes at a time.
 const BATCH_LINES: usize = 4096;
@@ -57,6 +57,17 @@ pub fn print_to(module: &Module, sink: &mut (dyn Write + Send)) -> io::Result<()
         }
     });
     outcome
+}
+
+/// The text of each function that has a body, as it stands in that of the module.
+pub fn print_functions(module: &Module) -> Vec<(GlobalId, Vec<u8>)> {
+    let survey = Survey::of(module);
+    let defined = survey.sections[3].iter().copied().filter(|&id| module.body(id).is_some());
+    let print = |printer: &mut Printer<'_>, &id: &GlobalId| {
+        printer.global(id, false);
+        (id, std::mem::take(&mut printer.out).trim_ascii_start().to_vec())
+    };
+    map_with_state(&defined.collect::<Vec<_>>(), || Printer::new(module, &survey), print).0
 }
 
 /// Hands each part of the text to `consume`, in order.

@@ -4,13 +4,14 @@ use foldwright_ir::{ConstantKind, GlobalId, MetadataId, Symbol, Type, TypeKind, 
 use rustc_hash::FxHashMap;
 
 use super::locals::Locals;
-use super::uses::{Collector, Mention, Seen, Uses};
+use super::uses::{Collector, Mention, Uses};
 use super::{BATCH_LINES, lines_of};
+use crate::module::type_rules::type_parts;
 use crate::module::{
     Attribute, AttributeSetId, Field, Global, GlobalKind, Metadata, Module, Node, NodeKind, Slot,
 };
-use crate::text::parallel::{batches, map_with_state};
-use crate::text::type_parts;
+use crate::parallel::{batches, map_with_state};
+use crate::seen::Seen;
 
 /// In a table of numbers, what has none.
 pub(super) const UNNUMBERED: u32 = u32::MAX;

@@ -11,19 +11,7 @@ use crate::text::keywords::{
     ALLOCATION_KINDS, ASYNCHRONOUS_UNWIND_TABLE, FloatClasses, Keyword, MEMORY_ACCESSES,
     SYNCHRONOUS_UNWIND_TABLE,
 };
-
-/// What a function attribute from before `memory(...)` allows.
-fn old_memory_attribute(word: &[u8]) -> Option<MemoryEffects> {
-    Some(match word {
-        b"readnone" => MemoryEffects::empty(),
-        b"readonly" => MemoryEffects::READ,
-        b"writeonly" => MemoryEffects::WRITE,
-        b"argmemonly" => MemoryEffects::ARGUMENT,
-        b"inaccessiblememonly" => MemoryEffects::INACCESSIBLE,
-        b"inaccessiblemem_or_argmemonly" => MemoryEffects::ARGUMENT | MemoryEffects::INACCESSIBLE,
-        _ => return None,
-    })
-}
+use crate::upgrade::old_memory_attribute;
 
 impl Parser<'_> {
     /// Reads the attributes of a parameter or a result.
@@ -139,12 +127,9 @@ impl Parser<'_> {
         }
         let Some(kind) = self.text.eat_known(Kind::from_keyword) else { return Ok(None) };
         let number = match kind {
-            Kind::ByRef
-            | Kind::ByVal
-            | Kind::ElementType
-            | Kind::InAlloca
-            | Kind::Preallocated
-            | Kind::Sret => return Ok(Some(Attribute::Type(kind, self.in_parentheses(Self::ty)?))),
+            _ if kind.takes_type() => {
+                return Ok(Some(Attribute::Type(kind, self.in_parentheses(Self::ty)?)));
+            }
             Kind::Range => return self.in_parentheses(Self::range).map(Some),
             Kind::Initializes => return self.initializes().map(Some),
             Kind::Align | Kind::AlignStack if self.text.peek() == b'(' => {

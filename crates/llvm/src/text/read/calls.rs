@@ -12,10 +12,7 @@ use super::body::BodyReader;
 use super::cursor::{Cursor, Name, Result, fail};
 use super::instructions::Made;
 use crate::module::{AttributeKind, AttributeSetId, Metadata};
-use crate::upgrade::undeclared_intrinsic;
-
-/// The tag of the bundle in which an old debug intrinsic's call keeps a `!DIArgList`.
-const ARGUMENT_LIST: &str = "DIArgList";
+use crate::upgrade::{ARGUMENT_LIST, undeclared_intrinsic};
 
 /// A callee, some kinds of which can only be made once the signature is known.
 enum Callee<'s> {
@@ -226,7 +223,7 @@ impl<'s> BodyReader<'_, 's> {
             }
         }
         if let Some(values) = listed {
-            table.extend([context.symbol(ARGUMENT_LIST.as_bytes()).index(), values.len() as u32]);
+            table.extend([context.symbol(ARGUMENT_LIST).index(), values.len() as u32]);
             self.locals.operands.extend(values);
         }
         Ok((!table.is_empty()).then(|| context.index_list(&table)))

@@ -1,22 +1,14 @@
 //! Constants, read with an explicit stack.
 
 use foldwright_ir::{ConstantKind, Flags, GlobalId, Opcode, Symbol, Type, TypeKind, Value};
-use foldwright_num::Int;
 use smallvec::SmallVec;
 
 use super::cursor::{Name, Result, fail};
-use super::expressions::MOST_LANES;
 use super::instructions::opcode_named;
 use super::parser::{BlockReference, Parser};
-use crate::text::keywords::NUMBERED_LABEL;
-
-/// The operator of a constant expression, with what precedes its operands.
-pub(super) struct Operator {
-    pub opcode: Opcode,
-    pub flags: Flags,
-    pub indexed: Option<Type>,
-    pub in_range: Option<(Int, Int)>,
-}
+use crate::module::checked_constants::{MOST_LANES, Operator, has_constant_form};
+use crate::module::type_rules::{has_constants, has_zero};
+use crate::text::keywords::numbered_label;
 
 /// A constant whose parts are being read.
 enum Shape {
@@ -91,9 +83,7 @@ impl<'s> Parser<'s> {
     fn start_constant(&mut self, ty: Option<Type>) -> Result<Start> {
         let start = self.text.at;
         let Some(ty) = ty else { return self.start_expression() };
-        if matches!(ty, Type::LABEL | Type::METADATA)
-            || matches!(self.context.kind(ty), TypeKind::Function { .. })
-        {
+        if !has_constants(self.context, ty) {
             return self.wrong_constant(start, ty);
         }
         let whole = match self.text.rest() {
@@ -121,7 +111,7 @@ impl<'s> Parser<'s> {
         let value = match word {
             b"null" if ty.is_pointer() => context.zero(ty),
             b"none" if ty == Type::TOKEN => context.zero(ty),
-            b"zeroinitializer" if self.has_zero(ty) => context.zero(ty),
+            b"zeroinitializer" if has_zero(context, ty) => context.zero(ty),
             b"true" | b"false" if ty == Type::I1 => Value::from(word == b"true"),
             b"undef" => context.undef(ty),
             b"poison" => context.poison(ty),
@@ -157,37 +147,16 @@ impl<'s> Parser<'s> {
         Ok(Start::Whole(value))
     }
 
-    /// Whether `zeroinitializer` is a constant of this type; most targets' own types have none.
-    fn has_zero(&self, ty: Type) -> bool {
-        let TypeKind::Target { name, .. } = self.context.kind(ty) else {
-            return ty != Type::X86_AMX;
-        };
-        match self.context.text(name) {
-            b"spirv.Image" | b"spirv.SignedImage" => false,
-            b"aarch64.svcount" | b"riscv.vector.tuple" => true,
-            name => name.starts_with(b"spirv."),
-        }
-    }
-
     fn start_expression(&mut self) -> Result<Start> {
         let start = self.text.at;
         let Some(opcode) = self.text.eat_known(opcode_named) else {
             return self.text.expected("a value");
         };
-        let flags = match opcode {
-            Opcode::Add | Opcode::Sub | Opcode::Gep => self.flags(opcode),
-            Opcode::Xor
-            | Opcode::Trunc
-            | Opcode::PtrToInt
-            | Opcode::PtrToAddr
-            | Opcode::IntToPtr
-            | Opcode::Bitcast
-            | Opcode::AddrSpaceCast
-            | Opcode::ExtractElement
-            | Opcode::InsertElement
-            | Opcode::ShuffleVector => Flags::empty(),
-            _ => return fail(start, format!("'{}' is no constant expression", opcode.name())),
-        };
+        if !has_constant_form(opcode) {
+            return fail(start, format!("'{}' is no constant expression", opcode.name()));
+        }
+        let has_flags = matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Gep);
+        let flags = if has_flags { self.flags(opcode) } else { Flags::empty() };
         let mut operator = Operator { opcode, flags, indexed: None, in_range: None };
         if opcode == Opcode::Gep && self.text.eat_word("inrange") {
             operator.in_range = Some(self.in_parentheses(|parser| {
@@ -219,7 +188,9 @@ impl<'s> Parser<'s> {
         let &Open { ref shape, ty, offset, .. } = open;
         let value = match (shape, ty) {
             (Shape::Expression(operator), _) => self.expression(operator, parts, offset)?,
-            (Shape::PtrAuth, _) => self.signed_pointer(parts, offset)?,
+            (Shape::PtrAuth, _) => {
+                self.module.signed_pointer(parts).or_else(|cause| fail(offset, cause))?
+            }
             (_, None) => return fail(offset, "expected a type"),
             (Shape::Splat, Some(ty))
                 if self.context.fixed_lanes(ty) > Some(MOST_LANES)
@@ -241,6 +212,24 @@ impl<'s> Parser<'s> {
             }
         };
         ty.map_or(Ok(value), |ty| self.of_type(value, ty, offset))
+    }
+
+    /// Checks and folds an expression. The rest of a cast is still to be read.
+    fn expression(
+        &mut self,
+        operator: &Operator,
+        operands: &[Value],
+        offset: usize,
+    ) -> Result<Value> {
+        let mut target = Type::VOID;
+        if operator.opcode.is_cast() {
+            self.text.expect_word("to")?;
+            target = self.ty()?;
+            self.text.expect(b')')?;
+        }
+        self.module
+            .checked_expression(operator, operands, target)
+            .or_else(|cause| fail(offset, cause))
     }
 
     /// The aggregate or splat of type `ty` with these parts, if they fit it.
@@ -321,9 +310,7 @@ impl<'s> Parser<'s> {
         let offset = self.text.at;
         let label = match self.text.expect_name(b'%', "a block's name")? {
             Name::Text(name) => self.context.symbol(&name),
-            Name::Number(number) => {
-                self.context.symbol(&[&[NUMBERED_LABEL][..], &number.to_le_bytes()].concat())
-            }
+            Name::Number(number) => numbered_label(self.context, number),
         };
         self.findings.block_references.push(BlockReference { function, label, offset });
         Ok(label)

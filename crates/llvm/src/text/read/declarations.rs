@@ -5,15 +5,14 @@ use std::sync::OnceLock;
 use foldwright_ir::{GlobalId, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use super::ReadOptions;
 use super::cursor::{Cursor, Name, Result, fail};
 use super::parser::Parser;
 use super::scan::Item;
 use super::stages::Reader;
 use super::symbols::Numbering;
+use super::{ReadOptions, TargetPart};
+use crate::module::type_rules::first_recursive;
 use crate::module::{Comdat, NamedMetadata};
-use crate::target::{DataLayout, Triple};
-use crate::text::type_parts;
 
 /// Where the text states its target.
 #[derive(Default)]
@@ -36,24 +35,12 @@ impl<'s> Reader<'s> {
             let outcome = self.preamble_line(self.cursor(item), &mut offsets);
             self.errors.note(outcome);
         }
-        let module = &mut self.module;
-        if let Some(triple) = options.triple {
-            module.triple = Triple::normalize(triple).into();
+        for (part, cause) in options.settle_target(&mut self.module) {
+            self.errors.add(
+                if part == TargetPart::Triple { offsets.triple } else { offsets.layout },
+                cause,
+            );
         }
-        if let Some(layout) = options.data_layout {
-            module.data_layout_text = layout.into();
-        }
-        let triple = Triple::parse(&module.triple);
-        if triple.has_unrecognized_architecture() {
-            self.errors
-                .add(offsets.triple, format!("unknown architecture '{}'", triple.processor()));
-        }
-        if module.data_layout_text.is_empty() {
-            module.data_layout_text = triple.data_layout().unwrap_or_default().into();
-        }
-        let layout = DataLayout::parse(&module.data_layout_text);
-        let layout = layout.or_else(|cause| fail(offsets.layout, cause));
-        module.data_layout = self.errors.note(layout).unwrap_or_default();
     }
 
     fn preamble_line(&mut self, mut text: Cursor<'_>, offsets: &mut TargetOffsets) -> Result<()> {
@@ -116,7 +103,9 @@ impl<'s> Reader<'s> {
         for (ty, rest) in &structs {
             self.errors.note(parser.item(rest, |parser| parser.struct_definition(*ty)));
         }
-        if let Some(index) = self.first_recursive(structs.iter().map(|&(ty, _)| ty)) {
+        if let Some(index) =
+            first_recursive(&self.module.context, structs.iter().map(|&(ty, _)| ty))
+        {
             self.errors.add(structs[index].1.start, "this struct contains itself");
         }
     }
@@ -125,32 +114,6 @@ impl<'s> Reader<'s> {
         if self.symbols.types.insert(name, ty).is_some() {
             self.errors.add(offset, "this type is defined twice");
         }
-    }
-
-    /// The position of the first of `structs` from which a type that contains itself is reached.
-    fn first_recursive(&self, mut structs: impl Iterator<Item = Type>) -> Option<usize> {
-        let mut is_open: FxHashMap<Type, bool> = FxHashMap::default();
-        let mut pending = Vec::new();
-        structs.position(|root| {
-            pending.push((root, false));
-            while let Some((ty, is_leaving)) = pending.pop() {
-                if is_leaving {
-                    is_open.insert(ty, false);
-                } else if let Some(&is_open) = is_open.get(&ty) {
-                    if is_open {
-                        return true;
-                    }
-                } else {
-                    is_open.insert(ty, true);
-                    pending.push((ty, true));
-                    let parts = type_parts(&self.module.context, ty);
-                    pending.extend(
-                        parts.filter(|it| it.composite_index().is_some()).map(|it| (it, false)),
-                    );
-                }
-            }
-            false
-        })
     }
 
     pub fn read_comdats(&mut self) {

@@ -12,7 +12,7 @@ use crate::module::{
     Attachment, AttributeKind, AttributeSetId, DllStorage, Function, Global, GlobalKind, Linkage,
     Slot, ThreadLocal, Variable, Visibility,
 };
-use crate::text::keywords::{Convention, sanitizer_marks};
+use crate::text::keywords::{CODE_MODELS, Convention, sanitizer_marks};
 
 /// Where the parts of a function's definition are that its body needs.
 pub(super) struct Definition {
@@ -160,10 +160,8 @@ impl Parser<'_> {
             if self.text.eat_word("code_model") {
                 let (start, model) = (self.text.at, self.symbol()?);
                 variable.code_model = Some(model);
-                return match self.context.text(model) {
-                    b"tiny" | b"small" | b"kernel" | b"medium" | b"large" => Ok(()),
-                    _ => fail(start, "unknown code model"),
-                };
+                let is_known = CODE_MODELS.contains(&self.context.text(model));
+                return if is_known { Ok(()) } else { fail(start, "unknown code model") };
             }
             if self.placement(global)? {
                 return Ok(());

@@ -318,7 +318,11 @@ impl BodyReader<'_, '_> {
         let ((left, left_type), (right, right_type)) =
             (self.typed_value()?, self.next_typed_value()?);
         let (mask, mask_type) = self.next_typed_value()?;
-        let lanes = self.parser.shuffle_mask(left_type, right_type, mask, start)?;
+        let lanes = self
+            .parser
+            .module
+            .shuffle_mask(left_type, right_type, mask)
+            .or_else(|cause| fail(start, cause))?;
         let detail = Detail::Mask(context.index_list(&lanes));
         let ty = context.with_scalar(mask_type, context.scalar(left_type));
         self.make(NewOp::new(Opcode::ShuffleVector, &[left, right]).detail(detail), ty)

@@ -5,8 +5,8 @@ use foldwright_num::Int;
 use smallvec::SmallVec;
 
 use super::cursor::{Name, Result, excerpt, fail};
-use super::graph::{Hole, Operand, Pending};
 use super::parser::Parser;
+use crate::module::drafts::{Hole, Operand, Pending};
 use crate::module::{Attachment, AttachmentKind, Field, Metadata, Module, NodeKind};
 
 /// A node whose operands are being read.

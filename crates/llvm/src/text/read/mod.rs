@@ -13,9 +13,7 @@ mod control;
 mod cursor;
 mod debug_info;
 mod declarations;
-mod expressions;
 mod globals;
-mod graph;
 mod instructions;
 mod literals;
 mod metadata;
@@ -31,6 +29,7 @@ use foldwright_ir::Diagnostic;
 pub(super) use self::cursor::is_name_byte;
 use self::stages::Reader;
 use crate::module::Module;
+use crate::target::{DataLayout, Triple};
 use crate::upgrade::{Checks, upgrade};
 
 /// Handles are 32 bits wide, and every item that takes one takes some text.
@@ -49,15 +48,45 @@ pub struct ReadOptions<'a> {
     pub verify: bool,
 }
 
+/// One of the two lines that name a module's target.
+#[derive(PartialEq)]
+pub(crate) enum TargetPart {
+    Triple,
+    Layout,
+}
+
+impl ReadOptions<'_> {
+    /// Applies the overrides, and parses the data layout. Gives what is wrong with the target.
+    pub(crate) fn settle_target(&self, module: &mut Module) -> Vec<(TargetPart, String)> {
+        if let Some(triple) = self.triple {
+            module.triple = Triple::normalize(triple).into();
+        }
+        if let Some(layout) = self.data_layout {
+            module.data_layout_text = layout.into();
+        }
+        let (triple, mut faults) = (Triple::parse(&module.triple), Vec::new());
+        if triple.has_unrecognized_architecture() {
+            faults.push((
+                TargetPart::Triple,
+                format!("unknown architecture '{}'", triple.processor()),
+            ));
+        }
+        if module.data_layout_text.is_empty() {
+            module.data_layout_text = triple.data_layout().unwrap_or_default().into();
+        }
+        match DataLayout::parse(&module.data_layout_text) {
+            Ok(layout) => module.data_layout = layout,
+            Err(cause) => faults.push((TargetPart::Layout, cause)),
+        }
+        faults
+    }
+}
+
 /// Reads a module, brings old forms up to date and verifies it. Returns it with any warnings.
 pub fn read(
     source: &[u8],
     options: &ReadOptions<'_>,
 ) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
-    if source.starts_with(b"BC\xC0\xDE") || source.starts_with(b"\xDE\xC0\x17\x0B") {
-        return Err(Diagnostic::error(0, "the input is bitcode, and only text can be read")
-            .with_note("convert it to text with llvm-dis"));
-    }
     if source.len() > LONGEST_SOURCE {
         return Err(Diagnostic::error(0, "the input is larger than the limit of 2 GiB"));
     }

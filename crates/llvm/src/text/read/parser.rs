@@ -4,9 +4,9 @@ use foldwright_ir::{Alignment, Attachments, Context, GlobalId, MetadataId, Symbo
 use rustc_hash::FxBuildHasher;
 
 use super::cursor::{Cursor, Result, excerpt, fail};
-use super::graph::Drafts;
 use super::scan::Item;
 use super::symbols::Symbols;
+use crate::module::drafts::Drafts;
 use crate::module::{Attribute, AttributeSetId, Module};
 use crate::text::print::type_text;
 

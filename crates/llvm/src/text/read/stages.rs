@@ -11,13 +11,13 @@ use super::ReadOptions;
 use super::body::{Local, Locals};
 use super::cursor::{Name, Result, fail};
 use super::globals::Definition;
-use super::graph::Drafts;
 use super::parser::{BlockReference, Findings, Parser};
 use super::scan::{Item, Items};
 use super::symbols::Symbols;
+use crate::module::drafts::Drafts;
 use crate::module::{Global, GlobalKind, Module, Variable};
+use crate::parallel::{batches, map_with_state};
 use crate::text::keywords::NUMBERED_LABEL;
-use crate::text::parallel::{batches, map_with_state};
 use crate::verify::Place;
 
 /// How much text a thread takes at a time.

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::cursor::{Result, fail};
 use super::parser::Parser;
+use crate::module::type_rules::{Whole, check_part, check_result, check_target_type};
 use crate::text::keywords::Keyword;
 
 /// A type whose parts are being read.
@@ -23,15 +24,6 @@ struct Stack {
     /// Each open type, with where it starts in the text and where its parts start in `parts`.
     open: SmallVec<[(Open, usize, usize); 4]>,
     parts: SmallVec<[Type; 16]>,
-}
-
-/// Whether an array or a struct may hold this type.
-fn is_storable(kind: TypeKind<'_>) -> bool {
-    !matches!(
-        kind,
-        TypeKind::Function { .. }
-            | TypeKind::Keyword(Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN)
-    )
 }
 
 impl Parser<'_> {
@@ -186,12 +178,7 @@ impl Parser<'_> {
     /// Checks that a function may return `ty`.
     #[inline]
     pub fn check_result_type(&self, ty: Type, offset: usize) -> Result<()> {
-        match self.context.kind(ty) {
-            TypeKind::Function { .. } | TypeKind::Keyword(Type::LABEL | Type::METADATA) => {
-                fail(offset, "a function cannot return this type")
-            }
-            _ => Ok(()),
-        }
+        check_result(self.context, ty).or_else(|cause| fail(offset, cause))
     }
 
     /// Checks that a function may take `ty`.
@@ -200,22 +187,14 @@ impl Parser<'_> {
     }
 
     fn check_part(&self, open: Open, part: Type, offset: usize) -> Result<()> {
-        let kind = self.context.kind(part);
-        let (is_legal, whole) = match open {
-            Open::Array { .. } => (is_storable(kind) && part != Type::X86_AMX, "an array"),
-            Open::Struct { .. } => (is_storable(kind), "a struct"),
-            Open::Vector { .. } => match kind {
-                TypeKind::Target { name, .. } => {
-                    (self.context.text(name) == b"llvm.test.vectorelement", "a vector")
-                }
-                _ => (part.is_int() || part.is_float() || part.is_pointer(), "a vector"),
-            },
-            Open::Function { .. } => {
-                (is_storable(kind) || matches!(part, Type::METADATA | Type::TOKEN), "a signature")
-            }
+        let whole = match open {
+            Open::Array { .. } => Whole::Array,
+            Open::Struct { .. } => Whole::Struct,
+            Open::Vector { .. } => Whole::Vector,
+            Open::Function { .. } => Whole::Signature,
             Open::Target { .. } => return Ok(()),
         };
-        if is_legal { Ok(()) } else { fail(offset, format!("{whole} cannot hold this type")) }
+        check_part(self.context, whole, part).or_else(|cause| fail(offset, cause))
     }
 
     /// Goes on to the next part of the innermost open type, or closes it and says where it began.
@@ -257,7 +236,8 @@ impl Parser<'_> {
                     }
                     numbers.push(text.unsigned_32()?);
                 }
-                check_target_type(self.context.text(name), parts.len(), numbers.len(), start)?;
+                check_target_type(self.context.text(name), parts.len(), numbers.len())
+                    .or_else(|cause| fail(start, cause))?;
                 TypeKind::Target { name, types: parts, numbers: self.context.index_list(&numbers) }
             }
         };
@@ -266,17 +246,4 @@ impl Parser<'_> {
         stack.parts.truncate(first_part);
         Ok(Some((ty, start)))
     }
-}
-
-fn check_target_type(name: &[u8], types: usize, numbers: usize, offset: usize) -> Result<()> {
-    let (wanted_types, wanted_numbers) = match name {
-        b"aarch64.svcount" => (0, 0),
-        b"riscv.vector.tuple" => (1, 1),
-        b"amdgcn.named.barrier" => (0, 1),
-        _ => return Ok(()),
-    };
-    if (types, numbers) == (wanted_types, wanted_numbers) {
-        return Ok(());
-    }
-    fail(offset, format!("this type takes {wanted_types} types and {wanted_numbers} integers"))
 }

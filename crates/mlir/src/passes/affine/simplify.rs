@@ -25,9 +25,9 @@ pub fn simplify_structures(body: &mut Body, scope: &mut Scope<'_>) {
     ops.retain(|&op| {
         matches!(OpKind::of(body, op), OpKind::Affine(Affine::Apply | Affine::For | Affine::If))
     });
-    let mut work = Work::new(body.size());
+    let mut work = scope.start_work(body);
     canonicalize(body, scope, &ops, &mut work);
-    scope.warn_if_spent(NAME, &work);
+    scope.finish_work(NAME, work, body);
 }
 
 struct Simplifier<'a> {

@@ -25,7 +25,7 @@ pub(super) const PASS: PassInfo = PassInfo {
 };
 
 fn run(body: &mut Body, scope: &mut Scope<'_>) -> Outcome {
-    let mut work = Work::new(body.size());
+    let mut work = scope.start_work(body);
     erase_dead_code(scope.context, body);
     // Only on a cycle can a merge make equal two operations that the walk has passed.
     while !work.is_spent() {
@@ -35,7 +35,7 @@ fn run(body: &mut Body, scope: &mut Scope<'_>) -> Outcome {
             break;
         }
     }
-    scope.warn_if_spent("cse", &work);
+    scope.finish_work("cse", work, body);
     Ok(())
 }
 

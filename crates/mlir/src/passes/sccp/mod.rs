@@ -8,7 +8,7 @@ mod solver;
 mod transfer;
 
 use foldwright_ir::{Block, Body, Op, Region, Value};
-use foldwright_rewrite::Work;
+use foldwright_rewrite::{Controls, Work};
 
 use self::lattice::{BodyState, Lattice};
 use self::solver::Solver;
@@ -44,7 +44,9 @@ fn run(module: &mut Module, root: Nested, warnings: &mut Vec<Report>) -> Outcome
         body: nested.body,
         owner,
         user_rules: None,
+        controls: Controls::NONE,
         warnings: Vec::new(),
+        steps: Vec::new(),
     };
     let mut scopes: Vec<Scope<'_>> = nested.iter().zip(owners).map(scope).collect();
     let body_of = |scope: &Scope<'_>| &bodies[scope.body.index() as usize];

@@ -3,6 +3,7 @@
 //! The functions of the outermost module are printed in parallel, each into a chunk of its own.
 
 mod aliases;
+mod excerpts;
 
 mod names;
 mod operations;
@@ -161,6 +162,15 @@ pub fn print_module(module: &Module, options: PrintOptions<'_>) -> Vec<Vec<u8>> 
     let last = printer.print_alone(root, 0);
     printer.finished.push(last);
     assemble(module, options, printer.finished)
+}
+
+/// The text of one function, with no alias.
+pub fn print_function(module: &Module, function: Nested) -> Vec<u8> {
+    let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
+    let mut printer = Printer::new(module, options, None);
+    let last = printer.print_alone(function, 0);
+    printer.finished.push(last);
+    assemble(module, options, printer.finished).concat()
 }
 
 impl<'a> Printer<'a> {

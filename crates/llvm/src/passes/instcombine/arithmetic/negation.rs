@@ -147,7 +147,13 @@ impl Planner<'_> {
             built(opcode, none, operands.collect::<Option<_>>()?)
         };
         match opcode {
-            Opcode::Phi if body.operands(op).len() <= MOST_PHI_ENTRIES => negating(|_| true),
+            Opcode::Phi if body.operands(op).len() <= MOST_PHI_ENTRIES => {
+                // Two entries for one block must stay one value.
+                let sources = body.op_blocks(op);
+                (1..sources.len())
+                    .all(|it| !sources[..it].contains(&sources[it]))
+                    .then(|| negating(|_| true))?
+            }
             Opcode::Freeze | Opcode::ShuffleVector => negating(|_| true),
             Opcode::Select => negating(|index| index > 0),
             Opcode::ExtractElement => negating(|index| index == 0),

@@ -1,7 +1,6 @@
 //! Picks the fold for an intrinsic of memory that has no opcode, and has the small ones.
 
 use foldwright_ir::{Body, ConstantKind, MetadataId, Op, Opcode, Value};
-use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor, Work};
 use rustc_hash::FxHashSet;
 
@@ -117,30 +116,7 @@ fn erase_needless_restore(
 
 /// `objectsize(gep(@g, 4)) --> size - 4`, also for a select of two such pointers
 fn known_object_size(scope: Scope<'_>, editor: &mut Editor<'_, '_>, call: Op) -> Option<Change> {
-    let body = &*editor.body;
-    let (width, [pointer, wants_least, null_is_unknown]) =
-        (body.result_type(call).int_width()?, body.leading_operands(call));
-    let bytes_left = |pointer| {
-        let pointer = scope
-            .cast_source(body, pointer, Opcode::AddrSpaceCast)
-            .filter(|&it| !scope.context.is_zero(it))
-            .unwrap_or(pointer);
-        let address = scope.strip_constant_offsets(body, pointer);
-        let is_null_empty =
-            null_is_unknown == Value::FALSE && body.ty(address.base).address_space() == Some(0);
-        let size = match scope.context.is_zero(address.base) {
-            true => is_null_empty.then_some(0)?,
-            false => scope.object_size(body, address.base)?,
-        };
-        Some(u64::try_from(address.offset).map_or(0, |offset| size.saturating_sub(offset)))
-    };
-    let rest = match editor.facts().operands_of(pointer, Opcode::Select) {
-        Some([_, yes, no]) if wants_least == Value::TRUE => bytes_left(yes)?.min(bytes_left(no)?),
-        Some([_, yes, no]) => bytes_left(yes)?.max(bytes_left(no)?),
-        None => bytes_left(pointer)?,
-    };
-    (Int::new(64, rest).active_bits() <= width)
-        .then(|| Change::Replace(scope.context.int(Int::new(width, rest))))
+    scope.known_object_size(editor.body, call).map(Change::Replace)
 }
 
 /// Erases the declarations of alias scopes that tell no two accesses apart: those that are not

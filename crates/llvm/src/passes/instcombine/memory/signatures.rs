@@ -35,7 +35,7 @@ pub(super) fn skip_signing(
     let (pointer, first, given) = parts_of(scope, body, body.defining_op(signed)?)?;
     (given == expected).then_some(())?;
     let name = match (first, last) {
-        (None, None) => return Some(Change::Replace(pointer)),
+        (None, None) => return Some(replace(editor, call, pointer)),
         (None, Some(_)) => "llvm.ptrauth.sign",
         (Some(_), None) => "llvm.ptrauth.auth",
         (Some(_), Some(_)) => "llvm.ptrauth.resign",
@@ -43,5 +43,11 @@ pub(super) fn skip_signing(
     let schemes = [first, last].into_iter().flatten().flatten();
     let arguments: SmallVec<[Value; 5]> = [pointer].into_iter().chain(schemes).collect();
     let new = builder(scope, editor).named_intrinsic(Opcode::Call, name, &arguments, ty);
-    Some(Change::Replace(editor.body.result(new)))
+    Some(replace(editor, call, editor.body.result(new)))
+}
+
+/// The call may trap, so having no use would not remove it.
+fn replace(editor: &mut Editor<'_, '_>, call: Op, value: Value) -> Change {
+    editor.body.replace(call, value);
+    Change::Updated
 }

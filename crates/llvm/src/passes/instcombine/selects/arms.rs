@@ -73,6 +73,7 @@ pub(super) fn refine_arm(scope: Scope<'_>, editor: &mut Editor<'_, '_>, op: Op) 
         // equal, neither is the simpler.
         let is_simpler = || {
             facts.comparison(condition).is_none_or(|it| it.with_left(arm).is_none())
+                && facts.definition(refined).is_none_or(|it| !facts.body.inputs(it).contains(&arm))
                 && facts.is_never_undef(refined)
         };
         (refined != arm && (refined.is_constant() || is_simpler())).then_some((index, refined))

@@ -101,6 +101,11 @@ static OF_ANY_TYPE: &[Fold<VectorFold>] = &[
 static TABLES: LazyLock<[FoldTable<VectorFold>; 2]> =
     LazyLock::new(|| [OF_VECTORS, OF_ANY_TYPE].map(FoldTable::new));
 
+/// The name and the place of each fold.
+pub(super) fn listed() -> impl Iterator<Item = (&'static str, &'static str)> {
+    OF_VECTORS.iter().chain(OF_ANY_TYPE).map(|fold| (fold.name, fold.place))
+}
+
 fn is_on_vectors(scope: Scope<'_>, body: &Body, op: Op) -> bool {
     let mut values =
         body.first_result(op).into_iter().chain(body.inputs(op).iter().copied().take(2));

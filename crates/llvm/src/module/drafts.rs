@@ -12,7 +12,7 @@ use crate::module::{Field, Metadata, MetadataTable, Node, NodeKind};
 
 /// A node that has no id yet.
 #[derive(Clone, Copy)]
-pub(super) enum Pending {
+pub(crate) enum Pending {
     /// By the index of its `!N = ...`.
     Definition(u32),
     /// By its index among the drafts.
@@ -21,7 +21,7 @@ pub(super) enum Pending {
 
 /// One operand, as far as it is known.
 #[derive(Clone, Copy)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Known(Field),
     Pending(Pending),
 }
@@ -33,7 +33,7 @@ impl From<MetadataId> for Operand {
 }
 
 /// The index of a field, and the node that belongs there.
-pub(super) type Hole = (u32, Pending);
+pub(crate) type Hole = (u32, Pending);
 
 struct Draft {
     node: Node,
@@ -45,7 +45,7 @@ struct Draft {
 
 /// The nodes that wait for others.
 #[derive(Default)]
-pub(super) struct Drafts {
+pub(crate) struct Drafts {
     drafts: Vec<Draft>,
     /// The definitions that are drafts, with the index of each among those.
     definitions: Vec<(u32, u32)>,
