@@ -6,5 +6,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    foldwright::run_command_line(std::env::args_os())
+    foldwright::run_command_line(std::env::args_os()).into()
 }

@@ -131,9 +131,11 @@ impl Options {
         Self { ignores_optnone: true, ..self }
     }
 
-    pub(crate) fn controls(&self, language: Language) -> Result<Controls, Error> {
+    pub(crate) fn controls(&self) -> Result<Controls, Error> {
         if !self.disabled.is_empty() {
-            let known = catalog::places(language, self.rules.as_ref());
+            // One command may run passes on both IRs.
+            let mut known = catalog::places(Language::Llvm, self.rules.as_ref());
+            known.extend(catalog::places(Language::Mlir, None));
             if let Some(name) = self.disabled.iter().find(|it| !known.contains_key(rule_family(it)))
             {
                 let hint = suggestion(name, known.keys().map(String::as_str));

@@ -76,9 +76,8 @@ impl Report {
             return;
         }
         let places = catalog::places(language, options.rules.as_ref());
-        let mut times: BTreeMap<String, Duration> =
-            self.times.drain(..).map(|it| (it.pass, it.time)).collect();
-        for Account { function, pass, time, steps } in accounts {
+        self.add_times(accounts.iter().map(|it| (it.pass.clone(), it.time)));
+        for Account { function, pass, steps, .. } in accounts {
             for step in steps {
                 let placed = |(name, caller): (String, &std::panic::Location<'_>)| {
                     let applied =
@@ -96,8 +95,21 @@ impl Report {
                     after: step.after,
                 });
             }
-            *times.entry(pass).or_default() += time;
         }
+    }
+
+    /// Adds what a later run has done.
+    pub(crate) fn append(&mut self, mut later: Self) {
+        self.warnings.append(&mut later.warnings);
+        self.printed += &later.printed;
+        self.rewrites.append(&mut later.rewrites);
+        self.add_times(later.times.into_iter().map(|it| (it.pass, it.time)));
+    }
+
+    fn add_times(&mut self, added: impl Iterator<Item = (String, Duration)>) {
+        let mut times: BTreeMap<String, Duration> =
+            self.times.drain(..).map(|it| (it.pass, it.time)).collect();
+        added.for_each(|(pass, time)| *times.entry(pass).or_default() += time);
         self.times = times.into_iter().map(|(pass, time)| PassTime { pass, time }).collect();
         self.times.sort_by_key(|it| std::cmp::Reverse(it.time));
     }

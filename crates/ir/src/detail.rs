@@ -5,7 +5,7 @@ use foldwright_num::{FloatPredicate, IntPredicate};
 use crate::{AttributeList, BodyId, IndexList, Properties, Symbol, Type};
 
 /// The predicate of a comparison.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Predicate {
     /// Of an `icmp`.
     Int(IntPredicate),

@@ -2,7 +2,7 @@
 
 bitflags::bitflags! {
     /// Each flag is a promise or a licence, so dropping one is always right.
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, serde::Serialize, serde::Deserialize)]
     pub struct Flags: u16 {
         /// No unsigned wrap.
         const NUW = 1;

@@ -48,7 +48,7 @@ struct Row {
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $variant:ident $name:literal $arity:tt $traits:expr, $flags:expr;)*) => {
         /// The meaning of an operation. Operands are in LangRef's order unless a note says more.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, serde::Serialize, serde::Deserialize)]
         #[repr(u8)]
         pub enum Opcode {
             $(#[doc = concat!("`", $name, "`.")] $(#[$doc])* $variant,)*

@@ -7,7 +7,7 @@ use crate::{Float, Int};
 macro_rules! predicates {
     ($(#[$doc:meta])* $type:ident[$count:literal] { $($variant:ident $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[repr(u8)]
         pub enum $type { $($variant,)* }
 

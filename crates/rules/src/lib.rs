@@ -15,5 +15,5 @@ pub use rule::{
     Class, ClassInfo, Domain, Expr, ExprId, ExprKind, Literal, Pattern, PatternKind, PredicateBase,
     PredicateExpr, PredicateStep, Query, Register, Rule, is_scalar_operand,
 };
-pub use set::{FileError, Listed, RuleSet, list};
+pub use set::{FileError, Listed, RuleSet, list, pack};
 pub use table::{Operand, Outline, RuleTable};

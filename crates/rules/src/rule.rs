@@ -2,6 +2,7 @@
 
 use foldwright_ir::{Flags, Opcode, Predicate};
 use foldwright_num::IntPredicate;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// An index into [`Rule::patterns`]: one matched value. The root is 0.
@@ -14,7 +15,7 @@ pub type Class = usize;
 /// `pattern if conditions => result`.
 ///
 /// All values of a rule have as many lanes as its root, and the rule holds lane by lane.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     /// With `for`, the name ends in the choices made, as in `cancel[add]`.
     pub name: String,
@@ -54,7 +55,7 @@ impl Rule {
 }
 
 /// The scalar types that a class of values may have.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Domain {
     /// Any type: the rule only passes these values on.
     Any,
@@ -67,7 +68,7 @@ pub enum Domain {
 }
 
 /// Values that must have one scalar type.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ClassInfo {
     pub domain: Domain,
     /// A matched value of the class. A class with none is [`Domain::Fixed`].
@@ -75,7 +76,7 @@ pub struct ClassInfo {
 }
 
 /// One node of the left side.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pattern {
     pub kind: PatternKind,
     pub class: Class,
@@ -87,7 +88,7 @@ pub struct Pattern {
 }
 
 /// What a node of the left side accepts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum PatternKind {
     Any,
     /// The value in an earlier register.
@@ -111,7 +112,7 @@ pub enum PatternKind {
 }
 
 /// A constant that takes its type from where it stands.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Literal {
     /// The rule applies only at widths that hold the number, signed or unsigned.
     Int(i64),
@@ -122,7 +123,7 @@ pub enum Literal {
 }
 
 /// One node of a condition or of the right side.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {
     pub kind: ExprKind,
     pub class: Class,
@@ -132,7 +133,7 @@ pub struct Expr {
 }
 
 /// The forms of an expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     Matched(Register),
     Literal(Literal),
@@ -165,14 +166,14 @@ pub enum ExprKind {
 }
 
 /// A predicate, and the functions that are applied to it in order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PredicateExpr {
     pub base: PredicateBase,
     pub steps: SmallVec<[PredicateStep; 4]>,
 }
 
 /// Where a [`PredicateExpr`] starts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum PredicateBase {
     Named(Predicate),
     /// That of a matched comparison, with its operands in the pattern's order.
@@ -180,7 +181,7 @@ pub enum PredicateBase {
 }
 
 /// A function from predicates to predicates. Only the first two change a float predicate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum PredicateStep {
     Swapped,
     Inverted,
@@ -207,7 +208,7 @@ impl PredicateStep {
 
 /// What a rule may ask of an analysis. The rule must hold for every answer that is sound when the
 /// values are not poison, not only for the best; "no" is always a sound answer to a yes-or-no.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Query {
     /// A mask of bits that are zero.
     KnownZero,

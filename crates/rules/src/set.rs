@@ -98,65 +98,52 @@ impl<'text> Parsed<'text> {
     }
 }
 
-/// The rules that have one opcode at their root.
-#[derive(Default)]
-struct Root {
-    /// The index of each one's tree, and which copy of that it is.
-    copies: Vec<(usize, usize)>,
-    rules: OnceLock<Vec<Rule>>,
+fn by_root(rules: impl IntoIterator<Item = Rule>) -> Vec<Vec<Rule>> {
+    let mut lists = vec![Vec::new(); Opcode::ALL.len()];
+    rules.into_iter().for_each(|rule| lists[rule.root() as usize].push(rule));
+    lists
+}
+
+/// The checked rules of the files that [`rule_files!`](crate::rule_files) lists, for
+/// [`RuleSet::unpack`]. A build script makes this, so that a run reads no rule's text.
+///
+/// # Panics
+/// If a file has a mistake.
+pub fn pack(files: &[(&str, &str)]) -> Vec<u8> {
+    let listed =
+        list(&Vec::from_iter(files.iter().map(|it| it.1))).unwrap_or_else(|(file, error)| {
+            let (name, text) = files[file];
+            panic!("{}", error.render(name, text.as_bytes()))
+        });
+    let roots = by_root(listed.into_iter().map(|it| it.rule));
+    let packed: Result<Vec<_>, _> = roots.iter().map(postcard::to_allocvec).collect();
+    packed.and_then(|it| postcard::to_allocvec(&it)).expect("a rule is plain data")
 }
 
 /// Rules by the opcode at their root, in the order that they are tried.
 pub struct RuleSet {
-    /// For built-in rules, which are checked only once an operation with their root is met.
-    built_in: Parsed<'static>,
-    roots: Vec<Root>,
+    /// Built-in rules are unpacked only once an operation with their root is met.
+    packed: Vec<&'static [u8]>,
+    roots: Vec<OnceLock<Vec<Rule>>>,
 }
 
 impl RuleSet {
-    fn without_rules(built_in: Parsed<'static>) -> Self {
-        Self { built_in, roots: Opcode::ALL.iter().map(|_| Root::default()).collect() }
-    }
-
     /// The set of these rules.
     pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
-        let mut by_root = vec![Vec::new(); Opcode::ALL.len()];
-        rules.into_iter().for_each(|rule| by_root[rule.root() as usize].push(rule));
-        let root = |rules: Vec<Rule>| Root { copies: Vec::new(), rules: rules.into() };
-        Self { built_in: Parsed::default(), roots: by_root.into_iter().map(root).collect() }
+        Self { packed: Vec::new(), roots: by_root(rules).into_iter().map(Into::into).collect() }
     }
 
-    /// The rules of the files that [`rule_files!`](crate::rule_files) lists, which must be well formed.
-    pub fn built_in(files: &[(&str, &'static str)]) -> Self {
-        let texts: Vec<&str> = files.iter().map(|(_, text)| *text).collect();
-        let mut set = Self::without_rules(Parsed::read(&texts).unwrap_or_else(|(file, error)| {
-            let (name, text) = files[file];
-            panic!("a built-in rule is malformed: {}", error.render(name, text.as_bytes()))
-        }));
-        let mut last = Opcode::Other;
-        for (index, (_, tree)) in set.built_in.trees.iter().enumerate() {
-            for number in 0..tree.copies() {
-                let name = set.built_in.definitions.root_name(tree, number);
-                if name != last.name() {
-                    last = crate::check::opcode_named(name)
-                        .unwrap_or_else(|| panic!("the built-in rule {} has no root", tree.name));
-                }
-                set.roots[last as usize].copies.push((index, number));
-            }
-        }
-        set
+    /// The set that this build of [`pack`] has made.
+    pub fn unpack(bytes: &'static [u8]) -> Self {
+        let packed = postcard::from_bytes(bytes).expect("the rules were packed");
+        Self { packed, roots: Opcode::ALL.iter().map(|_| OnceLock::new()).collect() }
     }
 
     /// The rules that replace an operation with this opcode.
     pub fn of_root(&self, opcode: Opcode) -> &[Rule] {
-        let (root, Parsed { definitions, trees }) = (&self.roots[opcode as usize], &self.built_in);
-        let checked = |&(index, number): &(usize, usize)| {
-            let tree = &trees[index].1;
-            definitions.copy(tree, number).and_then(|copy| check(&copy)).unwrap_or_else(|error| {
-                panic!("the built-in rule {} is malformed: {}", tree.name, error.cause)
-            })
-        };
-        root.rules.get_or_init(|| root.copies.iter().map(checked).collect())
+        let unpack =
+            || postcard::from_bytes(self.packed[opcode as usize]).expect("the rules were packed");
+        self.roots[opcode as usize].get_or_init(unpack)
     }
 
     /// All the rules.

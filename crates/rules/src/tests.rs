@@ -65,7 +65,7 @@ fn the_table_offers_only_rules_whose_operands_may_match() {
         rule double add(x, x) => shl(x, 1)
         rule bits add(x as i1, y) => xor(x, y)
         rule cancel add(sub(x, y), y) => x";
-    let set = RuleSet::built_in(&[("test.rules", text)]);
+    let set = RuleSet::unpack(crate::pack(&[("test.rules", text)]).leak());
     let table = set.table(|_| true);
     let names = |first, second| -> Vec<&str> {
         let operands = [first, second, Operand::Result(Opcode::Other)];

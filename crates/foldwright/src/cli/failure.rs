@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::process::ExitCode;
 
 use crate::Error;
 
@@ -51,9 +50,9 @@ impl Failure {
     }
 
     /// Prints the message, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         tell(&self.text);
-        self.status.into()
+        self.status
     }
 }
 

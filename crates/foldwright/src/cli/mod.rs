@@ -6,6 +6,7 @@ mod expectations;
 mod failure;
 mod flags;
 mod mlir_opt;
+mod mlir_translate;
 mod opt;
 mod output;
 mod prove;
@@ -16,7 +17,6 @@ mod watching;
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::ExitCode;
 
 use foldwright_ir::suggestion;
 
@@ -51,6 +51,12 @@ static TOOLS: &[Tool] = &[
         run: mlir_opt::run,
     },
     Tool {
+        name: "mlir-translate",
+        summary: "Translate MLIR's llvm dialect to LLVM IR",
+        help: || mlir_translate::HELP.into(),
+        run: mlir_translate::run,
+    },
+    Tool {
         name: "rules",
         summary: "List the rewrite rules, and how far each is proved",
         help: || rules::HELP.into(),
@@ -77,13 +83,14 @@ static TOOLS: &[Tool] = &[
 ];
 
 /// Does what the `foldwright` command does, given its arguments with the program's name first.
+/// Gives the exit status.
 ///
 /// This takes over the process: it sets the panic hook and rayon's global pool, and leaves the
 /// module's memory for the exit to free.
-pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     failure::exit_on_panic();
     match dispatch(arguments.into_iter()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(failure) => failure.report(),
     }
 }

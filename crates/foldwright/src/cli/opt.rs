@@ -120,7 +120,6 @@ pub(super) fn help() -> String {
 fn optimize(mut request: Request, common: &Common) -> Result<(), Failure> {
     let mut input = Source::read(common.input()?)?;
     threads::start(common.threads, input.bytes.len())?;
-    request.pipeline.prepare();
     let options = ReadOptions {
         triple: request.triple.as_deref(),
         data_layout: request.data_layout.as_deref(),

@@ -41,7 +41,7 @@ pub(crate) fn run(
     options: &Options,
     onlooker: Onlooker<'_>,
 ) -> Result<Report, Error> {
-    let controls = &options.controls(Language::Llvm)?;
+    let controls = &options.controls()?;
     if options.ignores_optnone {
         module.ignore_optnone();
     }

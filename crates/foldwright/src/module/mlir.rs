@@ -15,6 +15,27 @@ pub(super) const DEFAULT_PIPELINE: &str = "canonicalize,cse,sccp,\
     func.func(affine-simplify-structures),loop-invariant-code-motion,\
     canonicalize,cse,symbol-dce";
 
+pub(super) const LOWERING: &str = "expand-strided-metadata,lower-affine,convert-scf-to-cf,\
+    convert-math-to-llvm,convert-index-to-llvm,convert-arith-to-llvm,finalize-memref-to-llvm,\
+    convert-func-to-llvm,convert-cf-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts";
+
+/// The LLVM IR of a module in the `llvm` dialect, and warnings.
+pub(super) fn translate(
+    module: &Module,
+    source: &Source,
+    triple: Option<&str>,
+) -> Result<(foldwright_llvm::module::Module, Vec<String>), Error> {
+    let (translated, warnings) = foldwright_translate::translate(module, triple)
+        .map_err(|it| refusal(&it.resolve(&module.context), source))?;
+    Ok((
+        translated,
+        warnings
+            .into_iter()
+            .map(|it| it.resolve(&module.context).render(&source.name, &source.bytes))
+            .collect(),
+    ))
+}
+
 pub(crate) fn refusal(message: &Message, source: &Source) -> Error {
     let (text, diagnostic) = (message.render(&source.name, &source.bytes), &message.diagnostic);
     Error::located(&text, &diagnostic.cause, diagnostic.line_and_column(&source.bytes))
@@ -37,7 +58,7 @@ pub(crate) fn apply(
     options: &Options,
     onlooker: Onlooker<'_>,
 ) -> Result<(Report, Vec<Message>), Error> {
-    let controls = options.controls(Language::Mlir)?;
+    let controls = options.controls()?;
     pipeline.user_rules = options.rules.as_ref().map(|it| it.for_mlir()).transpose()?;
     module.context.pure_operations.clone_from(&options.pure_operations);
     let found = match onlooker {

@@ -68,9 +68,13 @@ impl Module {
             }
             Language::Mlir => (Contents::Mlir(Box::new(mlir::read(&source)?)), Vec::new()),
         };
+        Ok(Self::new(contents, source, warnings))
+    }
+
+    fn new(contents: Contents, source: Source, warnings: Vec<String>) -> Self {
         static MODULES: AtomicU64 = AtomicU64::new(0);
         let identity = MODULES.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { contents, source, warnings, identity, is_unverified: false })
+        Self { contents, source, warnings, identity, is_unverified: false }
     }
 
     pub(crate) fn view(&self) -> View<'_> {
@@ -146,6 +150,46 @@ impl Module {
             }
             Contents::Mlir(module) => mlir::run(module, &self.source, pipeline, options, onlooker),
         }
+    }
+
+    /// Lowers MLIR to its `llvm` dialect, as far as our conversions go.
+    pub fn lower(&mut self, options: &Options) -> Result<Report, Error> {
+        self.lower_watched(options, None)
+    }
+
+    pub(crate) fn lower_watched(
+        &mut self,
+        options: &Options,
+        onlooker: Onlooker<'_>,
+    ) -> Result<Report, Error> {
+        match self.language() {
+            Language::Mlir => self.run_watched(mlir::LOWERING, options, onlooker),
+            Language::Llvm => Err(Error::new("only MLIR can be lowered")),
+        }
+    }
+
+    /// The LLVM IR of a module in MLIR's `llvm` dialect. A `triple` replaces the module's own
+    /// target, and gives the data layout unless the module states one.
+    ///
+    /// ```
+    /// use foldwright::{Module, Options};
+    ///
+    /// let mut module = Module::read("func.func @same(%x: index) -> index { return %x : index }")?;
+    /// module.lower(&Options::default())?;
+    /// assert!(module.translate(None)?.to_text()?.contains("define i64 @same(i64 %0)"));
+    /// # Ok::<(), foldwright::Error>(())
+    /// ```
+    pub fn translate(&self, triple: Option<&str>) -> Result<Self, Error> {
+        self.verify_edits()?;
+        let Contents::Mlir(module) = &self.contents else {
+            return Err(Error::new("only MLIR can be translated"));
+        };
+        let (translated, warnings) = mlir::translate(module, &self.source, triple)?;
+        Ok(Self::new(
+            Contents::Llvm(Box::new(translated)),
+            Source::new(&self.source.name, &[]),
+            warnings,
+        ))
     }
 
     /// The text of the module. Bytes of an MLIR string that are not UTF-8 are escaped in it.

@@ -2,8 +2,10 @@
 
 #![cfg(unix)]
 
+mod check;
 mod opt;
 mod prove;
 mod sandbox;
+mod simplify;
 mod stored;
 mod user_rules;

@@ -1,7 +1,7 @@
 //! Runs each file under `tests/cases` against the built binary, in the manner of LLVM's `lit`.
 //!
 //! A case holds lines such as `; RUN: opt -S -passes=dce %s | FileCheck %s`. No shell or LLVM tool
-//! takes part. A line is a pipe of `opt` and `mlir-opt`, and ends in one of two checks:
+//! takes part. A line is a pipe of our tools, and ends in one of two checks:
 //!
 //! - `FileCheck %s`; see [`filecheck`].
 //! - `same-as %s`: the output is the case itself, without its `RUN:` lines and its notes, which

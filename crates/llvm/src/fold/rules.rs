@@ -1,46 +1,14 @@
-//! The built-in rules, which are read when they are first needed.
+//! The built-in rules, which are unpacked when they are first needed.
 
 use std::sync::LazyLock;
 
 use foldwright_rules::{Rule, RuleSet, RuleTable, rule_files};
 
 /// The name and text of each file, in the order that their rules are tried.
-pub const FILES: &[(&str, &str)] = rule_files![
-    "add.rules",
-    "factor.rules",
-    "multiply.rules",
-    "divide.rules",
-    "logic.rules",
-    "logic_masks.rules",
-    "shift.rules",
-    "shift_through.rules",
-    "cast.rules",
-    "narrow.rules",
-    "bit_count.rules",
-    "permutation.rules",
-    "compare.rules",
-    "compare_equality.rules",
-    "compare_bits.rules",
-    "compare_order.rules",
-    "compare_self.rules",
-    "compare_casts.rules",
-    "compare_intrinsics.rules",
-    "junction.rules",
-    "extreme.rules",
-    "saturate.rules",
-    "select.rules",
-    "select_operations.rules",
-    "intrinsic.rules",
-    "float.rules",
-    "float_sign.rules",
-    "float_compare.rules",
-    "float_cast.rules",
-    "float_algebra.rules",
-    "simplify_integer.rules",
-    "simplify_float.rules"
-];
+pub const FILES: &[(&str, &str)] = include!("../../rules/order.rs");
 
-static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::built_in(FILES));
+static RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::unpack(include_bytes!(concat!(env!("OUT_DIR"), "/rules"))));
 
 /// The built-in rules.
 pub fn built_in() -> &'static RuleSet {

@@ -17,7 +17,7 @@ mod globals;
 mod layout;
 pub(crate) mod local_names;
 mod metadata;
-pub(crate) mod type_rules;
+pub mod type_rules;
 
 use std::sync::Arc;
 

@@ -192,14 +192,6 @@ impl Pipeline {
         matches!(self.stages.first(), Some(Stage::Verify))
     }
 
-    /// Has an idle thread read the rules, which function passes would otherwise all wait for.
-    pub fn prepare(&self) {
-        if self.stages.iter().any(|stage| matches!(stage, Stage::Functions(_) | Stage::BottomUp(_)))
-        {
-            rayon::spawn(|| _ = crate::rules::built_in());
-        }
-    }
-
     /// Runs the passes on rayon's current pool.
     pub fn run(
         &self,

@@ -185,3 +185,13 @@ pub(crate) fn numbered_label(context: &Context, number: u32) -> Symbol {
 
 /// The values of `code_model`, in the order that bitcode numbers them from 1.
 pub(crate) const CODE_MODELS: [&[u8]; 5] = [b"tiny", b"small", b"kernel", b"medium", b"large"];
+
+/// The number of the calling convention with this keyword.
+pub fn convention_named(word: &[u8]) -> Option<u16> {
+    Convention::from_keyword(word).map(|it| it.0)
+}
+
+/// The linkage with this keyword.
+pub fn linkage_named(word: &[u8]) -> Option<Linkage> {
+    Linkage::from_keyword(word)
+}

@@ -6,6 +6,7 @@ pub(crate) mod keywords;
 mod print;
 mod read;
 
+pub use keywords::{convention_named, linkage_named};
 pub(crate) use print::{Excerpts, Numbering, spell_instruction};
 pub use print::{print, print_functions, print_to};
-pub use read::{ReadOptions, read};
+pub use read::{ReadOptions, TargetPart, read};

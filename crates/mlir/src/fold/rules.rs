@@ -1,4 +1,4 @@
-//! The built-in rules, which are read when they are first needed.
+//! The built-in rules, which are unpacked when they are first needed.
 
 use std::sync::LazyLock;
 
@@ -11,12 +11,14 @@ use crate::model::OpRef;
 
 /// The name and text of each file of each set, in the order that their rules are tried. `index`
 /// has a set of its own, since its operations share their opcodes with `arith`'s.
-pub const FILES: [&[(&str, &str)]; 2] = [
-    rule_files!["integer.rules", "cast.rules", "compare.rules", "float.rules"],
-    rule_files!["index.rules"],
-];
+pub const FILES: [&[(&str, &str)]; 2] = include!("../../rules/order.rs");
 
-static SETS: LazyLock<[RuleSet; 2]> = LazyLock::new(|| FILES.map(RuleSet::built_in));
+static SETS: LazyLock<[RuleSet; 2]> = LazyLock::new(|| {
+    [
+        RuleSet::unpack(include_bytes!(concat!(env!("OUT_DIR"), "/rules-0"))),
+        RuleSet::unpack(include_bytes!(concat!(env!("OUT_DIR"), "/rules-1"))),
+    ]
+});
 
 /// A rule matches and builds the operations of only one set.
 #[inline]

@@ -5,7 +5,9 @@
 //! is a query, whose answer depends on its arguments and on the memory that it can read.
 
 use foldwright_ir::{Op, Opcode, TailCall, Type};
-use foldwright_llvm::module::{AttributeKind, AttributeSet, MemoryEffects, Slot};
+use foldwright_llvm::module::{
+    AttributeKind, AttributeSet, Captures as Captured, MemoryEffects, Slot,
+};
 
 use super::comparison::refines;
 use super::contract::{CONDUCT, PASSING, USAGE};
@@ -17,6 +19,7 @@ use super::pointer::{OBJECT_BITS, Pointer};
 use super::promises::Promises;
 use super::run::{COUNT_BITS, Ending, Run};
 use super::undef::Role;
+use super::world::Side;
 use super::{Modelled, unmodelled};
 use crate::semantics::Lane;
 use crate::smt::{Sort, Term};
@@ -270,6 +273,10 @@ impl<'t, 'm> Run<'_, 't, 'm> {
                 ));
             }
         }
+        // Its pad may be undefined, and where it unwinds nothing is proved in any case.
+        if self.side == Side::Source && body.opcode(op) == Opcode::Invoke {
+            promises.push((Slot::Function, NoUnwind, None));
+        }
         let has = |slot, kind| scope.module.call_has(body, op, slot, kind);
         let allocates = has(Slot::Result, NoAlias)
             || has(Slot::Function, AllocSize)
@@ -341,8 +348,16 @@ impl<'t, 'm> Run<'_, 't, 'm> {
                     written.objects.push(entry);
                 }
                 if !sets.iter().any(|set| set.number(Captures) == Some(0)) {
+                    // With less than all of its provenance, a callee may or may not reach the object.
+                    let allowed = sets
+                        .iter()
+                        .filter_map(|set| set.number(Captures))
+                        .fold(u64::MAX, |all, it| all & it);
+                    let is_whole =
+                        Captured::from_bits_truncate(allowed).contains(Captured::PROVENANCE);
                     self.update_local(pointer.object, |local, when| {
-                        local.is_given |= when & is_real
+                        *if is_whole { &mut local.is_given } else { &mut local.is_exposed } |=
+                            when & is_real;
                     });
                     self.perhaps_captured(pointer, self.terms.truth(true));
                 }

@@ -1,6 +1,7 @@
 //! The tests that need a solver. `scripts/test` installs one.
 
 mod meaning;
+mod passes;
 mod shortcuts;
 
 use std::time::Duration;

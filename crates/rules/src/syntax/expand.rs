@@ -30,14 +30,6 @@ fn chosen_rows<'a, 'text>(
     })
 }
 
-/// The name of the outermost call of a pattern, past `once`, `@` and `as`.
-fn outermost<'text>(pattern: &Tree<'text>) -> &'text str {
-    match (pattern.name, &pattern.arguments[..]) {
-        ("once", [inner]) | ("@", [_, inner]) | ("as", [inner, _]) => outermost(inner),
-        (name, _) => name,
-    }
-}
-
 impl<'text> Definitions<'text> {
     pub fn add(&mut self, mut definition: Definition<'text>) -> Result<(), Diagnostic> {
         let Definition { name, offset, .. } = definition;
@@ -60,15 +52,6 @@ impl<'text> Definitions<'text> {
 
     fn expander(&self, offset: usize, visible: usize) -> Expander<'_, 'text> {
         Expander { definitions: self, visible, offset, nodes: 0 }
-    }
-
-    /// The name of the operation at the root of a copy, found without making the copy.
-    pub fn root_name(&self, rule: &RuleTree<'text>, number: usize) -> &'text str {
-        let written = outermost(&rule.pattern);
-        let mut choices = chosen_rows(rule, number).flat_map(|(names, row)| names.iter().zip(row));
-        let name =
-            choices.find(|(name, _)| **name == written).map_or(written, |it| outermost(it.1));
-        self.get(name, rule.definitions).map_or(name, |definition| outermost(&definition.body))
     }
 
     /// The rule with one combination of its choices.

@@ -103,7 +103,9 @@ impl Reader<'_> {
         let lane = context.scalar(ty);
         let kind = match record.code {
             constant::ZERO => {
-                return Ok(Some(has_zero(context, ty).then(|| context.zero(ty)).ok_or(wrong_type)?));
+                return Ok(Some(
+                    has_zero(context, ty).then(|| context.zero(ty)).ok_or(wrong_type)?,
+                ));
             }
             constant::UNDEF => ConstantKind::Undef,
             constant::POISON => ConstantKind::Poison,

@@ -50,14 +50,14 @@ pub struct ReadOptions<'a> {
 
 /// One of the two lines that name a module's target.
 #[derive(PartialEq)]
-pub(crate) enum TargetPart {
+pub enum TargetPart {
     Triple,
     Layout,
 }
 
 impl ReadOptions<'_> {
     /// Applies the overrides, and parses the data layout. Gives what is wrong with the target.
-    pub(crate) fn settle_target(&self, module: &mut Module) -> Vec<(TargetPart, String)> {
+    pub fn settle_target(&self, module: &mut Module) -> Vec<(TargetPart, String)> {
         if let Some(triple) = self.triple {
             module.triple = Triple::normalize(triple).into();
         }
