@@ -39,7 +39,13 @@ def place(index: int, seconds: float) -> tuple[int, int]:
 
 def panel(name: str, found: dict[str, list[float]]) -> str:
     parts = [f'<text x="0" y="-8" font-weight="bold">{name}</text>']
-    for label, seconds in (("1 ms", 0.001), ("10 ms", 0.01), ("0.1 s", 0.1), ("1 s", 1), ("10 s", 10)):
+    for label, seconds in (
+        ("1 ms", 0.001),
+        ("10 ms", 0.01),
+        ("0.1 s", 0.1),
+        ("1 s", 1),
+        ("10 s", 10),
+    ):
         y = place(0, seconds)[1]
         parts.append(f'<path d="M0 {y}h{WIDTH}" stroke="#ddd"/>')
         parts.append(f'<text x="-6" y="{y + 4}" text-anchor="end">{label}</text>')

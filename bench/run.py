@@ -15,10 +15,14 @@ LOOPS = "loop(loop-rotate,indvars,loop-deletion)"
 EARLY = "always-inline,function(lower-expect,sroa,early-cse,simplifycfg)"
 
 # The name, the suffix of the input and the arguments.
-JOBS = (
+JOBS: tuple[tuple[str, str, list[str]], ...] = (
     ("ll-print", ".ll", ["-S"]),
     ("ll-simplify", ".ll", ["-S", f"-passes={SIMPLIFY}"]),
-    ("ll-loops", ".ll", ["-S", f"-passes=function(sroa,simplifycfg,{COMBINE},{LOOPS},simplifycfg,{COMBINE})"]),
+    (
+        "ll-loops",
+        ".ll",
+        ["-S", f"-passes=function(sroa,simplifycfg,{COMBINE},{LOOPS},simplifycfg,{COMBINE})"],
+    ),
     ("ll-inline", ".ll", ["-S", f"-passes={EARLY},cgscc(inline,{SIMPLIFY}),globaldce"]),
     ("bc-simplify", ".bc", [f"-passes={SIMPLIFY}"]),
     ("mlir-print", ".mlir", []),

@@ -6,7 +6,7 @@
 use cranelift_entity::EntityRef;
 use foldwright_ir::{Body, DomTree, Journal, Op, Value};
 
-use crate::{Change, Conditions, Editor, Host, Surroundings, Work};
+use crate::{Change, Conditions, Editor, Host, SharedMemo, Surroundings, Work};
 
 /// The users of a changed value with more uses wait for the next sweep.
 const MOST_USERS_REVISITED: usize = 32;
@@ -53,6 +53,7 @@ pub fn rewrite_to_fixpoint<'names>(
             dominators: sweep.dominators.as_ref(),
             conditions: Some(&sweep.conditions),
         };
+        let memo = &SharedMemo::default();
         while let Some(at) = worklist.pop()
             && work.spend(1)
         {
@@ -61,7 +62,7 @@ pub fn rewrite_to_fixpoint<'names>(
             if body.placed_block(at).is_some_and(is_live) {
                 let edits = body.edits();
                 visit(
-                    &mut Editor { host, controls, body, surroundings, work, at },
+                    &mut Editor { host, controls, body, surroundings, work, at, memo },
                     rewriter,
                     &mut worklist,
                 );

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::eval::Lane;
 use crate::matcher::first_match;
 use crate::matcher::plan::{Plan, Planned};
-use crate::{Controls, Facts, Host, Surroundings, Work};
+use crate::{Controls, Facts, Host, SharedMemo, Surroundings, Work};
 
 /// What a fold did to the operation that it was given. A fold that does nothing answers `None`,
 /// and must then have made no edit.
@@ -33,13 +33,15 @@ pub struct Editor<'a, 'names> {
     pub surroundings: Surroundings<'a>,
     pub work: &'a mut Work<'names>,
     pub at: Op,
+    /// It serves only this editor's surroundings.
+    pub memo: &'a SharedMemo,
 }
 
 impl<'names> Editor<'_, 'names> {
     /// What is known just before the visited operation.
     #[inline]
     pub fn facts(&self) -> Facts<'_> {
-        Facts::new(self.host, self.body, self.surroundings, self.at)
+        Facts::sharing(self.host, self.body, self.surroundings, self.at, self.memo)
     }
 
     /// Runs the fold `name` on the visited operation, and traces it if it changed anything.
@@ -71,6 +73,7 @@ impl<'names> Editor<'_, 'names> {
 
     /// Applies the first rule of `table` that matches the visited operation.
     pub fn apply_rules<'rules: 'names>(&mut self, table: &RuleTable<'rules>) -> Option<Change> {
+        table.has_root(self.body.opcode(self.at)).then_some(())?;
         let shape = self.body.ty(self.body.first_result(self.at)?);
         let (name, plan, resolved) =
             first_match(table, &self.facts(), self.at, |rule, found, plan| {

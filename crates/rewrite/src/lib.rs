@@ -17,7 +17,7 @@ mod work;
 pub use controls::{Account, Controls, Step, rule_family};
 pub use driver::{Rewriter, Sweep, rewrite_to_fixpoint};
 pub use editor::{Change, Editor};
-pub use facts::{ClassTest, Comparison, Conditions, Facts, Hazard, Surroundings};
+pub use facts::{ClassTest, Comparison, Conditions, Facts, Hazard, SharedMemo, Surroundings};
 pub use facts::{MOST_LANES_FOLLOWED, overflow_of_ranges, range_of_result};
 pub use host::Host;
 pub use matcher::plan::{is_well_typed, literal_lane};

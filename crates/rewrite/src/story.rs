@@ -52,10 +52,13 @@ fn spelled(name: Option<&[u8]>, number: Option<u32>, index: usize) -> String {
     }
 }
 
+/// An operation's place in [program order](Body::program_order).
+type Rank = (u64, u64);
+
 pub(crate) struct Story {
     numbers: Numbers,
     /// The latest text of each operation that is placed, and its rank when it was last seen.
-    lines: SecondaryMap<Op, Option<(String, (u64, u64))>>,
+    lines: SecondaryMap<Op, Option<(String, Rank)>>,
 }
 
 impl Story {

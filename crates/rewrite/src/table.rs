@@ -29,6 +29,8 @@ pub struct Fold<Run, Key = Opcode> {
     pub place: &'static str,
     /// Whether to try the fold on a kind of operation.
     pub roots: fn(Key) -> bool,
+    /// The fold does nothing unless the operation has one of these bits, whose meaning is the pass's.
+    pub signs: u32,
     pub run: Run,
 }
 

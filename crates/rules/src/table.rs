@@ -58,75 +58,83 @@ pub struct RuleTable<'rules> {
     set: &'rules RuleSet,
     wanted: Box<Filter<'rules>>,
     /// By opcode, each made when it is first needed.
-    roots: Vec<OnceLock<Vec<Group<'rules>>>>,
+    roots: Vec<OnceLock<Root<'rules>>>,
 }
 
 type Filter<'rules> = dyn Fn(&Rule) -> bool + Send + Sync + 'rules;
 
-/// Up to 64 rules of one root, and for each feature a bit for each rule that allows it.
-struct Group<'rules> {
+/// Where the sets of a [`Root`] start: for each kind of each operand, for each predicate and for
+/// none, for wide operands, and for distinct operands.
+const PREDICATES: usize = OPERANDS * OPERAND_KINDS;
+const NO_PREDICATE: usize = PREDICATES + IntPredicate::ALL.len();
+const WIDE: usize = NO_PREDICATE + 1;
+const DISTINCT: usize = WIDE + 1;
+
+/// The rules of one root, and for each feature the set of those that allow it. The words of one set
+/// lie together, so a look-up touches few cache lines.
+struct Root<'rules> {
     rules: Vec<&'rules Rule>,
-    any_operand: [u64; OPERANDS],
-    operand: [[u64; OPERAND_KINDS]; OPERANDS],
-    predicate: [u64; IntPredicate::ALL.len()],
-    wide_operands: u64,
-    distinct_operands: u64,
+    /// How many words each set has.
+    words: usize,
+    sets: Vec<u64>,
 }
 
-impl<'rules> Group<'rules> {
-    fn of(rules: &[&'rules Rule]) -> Self {
-        let mut group = Self {
-            rules: Vec::new(),
-            any_operand: [0; OPERANDS],
-            operand: [[0; OPERAND_KINDS]; OPERANDS],
-            predicate: [0; IntPredicate::ALL.len()],
-            wide_operands: 0,
-            distinct_operands: 0,
-        };
-        rules.iter().for_each(|rule| group.add(rule));
-        group
+impl<'rules> Root<'rules> {
+    fn of(rules: Vec<&'rules Rule>) -> Self {
+        let words = rules.len().div_ceil(64);
+        let mut sets = vec![0; if words == 0 { 0 } else { (DISTINCT + 1) * words }];
+        for (index, rule) in rules.iter().enumerate() {
+            each_allowed_feature(rule, |feature| {
+                sets[feature * words + index / 64] |= 1 << (index % 64)
+            });
+        }
+        Self { rules, words, sets }
     }
 
-    fn add(&mut self, rule: &'rules Rule) {
-        let bit = 1 << self.rules.len();
-        self.rules.push(rule);
-        let operands: Vec<_> =
-            rule.operands_of(0).map(|register| &rule.patterns[register]).collect();
-        for index in 0..OPERANDS {
-            match operands.get(index).and_then(|pattern| accepted_operands(&pattern.kind)) {
-                Some(kinds) => kinds.iter().for_each(|it| self.operand[index][it.number()] |= bit),
-                None => self.any_operand[index] |= bit,
-            }
-        }
-        for predicate in IntPredicate::ALL.into_iter().filter(|&it| allows_predicate(rule, it)) {
-            self.predicate[predicate as usize] |= bit;
-        }
-        let second = operands[operands.len().min(2) - 1];
-        if rule.classes[second.class].domain != Domain::Fixed(1) {
-            self.wide_operands |= bit;
-        }
-        if !matches!(second.kind, PatternKind::Same(1)) {
-            self.distinct_operands |= bit;
-        }
-    }
-
+    /// One word of the set of the rules that allow all these features.
     #[inline]
-    fn allowing(&self, operands: [Operand; OPERANDS], predicate: Option<IntPredicate>) -> u64 {
-        let at =
-            |index: usize| self.any_operand[index] | self.operand[index][operands[index].number()];
-        at(0) & at(1) & at(2) & predicate.map_or(u64::MAX, |it| self.predicate[it as usize])
+    fn allowing(&self, features: &[usize], word: usize) -> u64 {
+        features
+            .iter()
+            .fold(u64::MAX, |bits, feature| bits & self.sets[feature * self.words + word])
     }
+}
 
-    #[inline]
-    fn candidates(&self, outline: Outline) -> u64 {
-        let Outline { opcode, predicate, operands: [first, second, third], .. } = outline;
-        let mut bits = self.allowing(outline.operands, predicate);
-        if opcode.is_commutative() || opcode.is_comparison() {
-            bits |= self.allowing([second, first, third], predicate.map(IntPredicate::swapped));
+fn each_allowed_feature(rule: &Rule, mut allow: impl FnMut(usize)) {
+    let operands: Vec<_> = rule.operands_of(0).map(|register| &rule.patterns[register]).collect();
+    for index in 0..OPERANDS {
+        match operands.get(index).and_then(|pattern| accepted_operands(&pattern.kind)) {
+            Some(kinds) => kinds.iter().for_each(|it| allow(index * OPERAND_KINDS + it.number())),
+            None => (0..OPERAND_KINDS).for_each(|kind| allow(index * OPERAND_KINDS + kind)),
         }
-        let unless = |waived: bool, rules: u64| if waived { u64::MAX } else { rules };
-        bits & unless(outline.is_on_bits, self.wide_operands)
-            & unless(outline.repeats_operand, self.distinct_operands)
+    }
+    let predicates = IntPredicate::ALL.into_iter().filter(|&it| allows_predicate(rule, it));
+    predicates.for_each(|predicate| allow(PREDICATES + predicate as usize));
+    allow(NO_PREDICATE);
+    let second = operands[operands.len().min(2) - 1];
+    if rule.classes[second.class].domain != Domain::Fixed(1) {
+        allow(WIDE);
+    }
+    if !matches!(second.kind, PatternKind::Same(1)) {
+        allow(DISTINCT);
+    }
+}
+
+impl Outline {
+    /// The features that a rule must allow. Every rule allows [`NO_PREDICATE`].
+    #[inline]
+    fn features(self, is_swapped: bool) -> [usize; 6] {
+        let operand =
+            |index: usize, source: usize| index * OPERAND_KINDS + self.operands[source].number();
+        let predicate = self.predicate.map(|it| if is_swapped { it.swapped() } else { it });
+        [
+            operand(0, usize::from(is_swapped)),
+            operand(1, usize::from(!is_swapped)),
+            operand(2, 2),
+            predicate.map_or(NO_PREDICATE, |it| PREDICATES + it as usize),
+            if self.is_on_bits { NO_PREDICATE } else { WIDE },
+            if self.repeats_operand { NO_PREDICATE } else { DISTINCT },
+        ]
     }
 }
 
@@ -178,30 +186,36 @@ impl<'rules> RuleTable<'rules> {
     }
 
     #[inline]
-    fn groups(&self, root: Opcode) -> &[Group<'rules>] {
-        self.roots[root as usize].get_or_init(|| {
-            let rules: Vec<_> =
-                self.set.of_root(root).iter().filter(|it| (self.wanted)(it)).collect();
-            rules.chunks(u64::BITS as usize).map(Group::of).collect()
-        })
+    fn root(&self, root: Opcode) -> &Root<'rules> {
+        let find =
+            || Root::of(self.set.of_root(root).iter().filter(|it| (self.wanted)(it)).collect());
+        self.roots[root as usize].get_or_init(find)
     }
 
     /// Whether any rule has this opcode at its root.
     #[inline]
     pub fn has_root(&self, root: Opcode) -> bool {
-        !self.groups(root).is_empty()
+        self.root(root).words > 0
     }
 
     /// In order, the rules that may match an operation with this outline.
     #[inline]
     pub fn candidates(&self, outline: Outline) -> impl Iterator<Item = &'rules Rule> {
-        self.groups(outline.opcode).iter().flat_map(move |group| {
-            let mut bits = group.candidates(outline);
-            std::iter::from_fn(move || {
-                let rule = group.rules.get(bits.trailing_zeros() as usize)?;
-                bits &= bits - 1;
-                Some(*rule)
-            })
+        let (root, opcode) = (self.root(outline.opcode), outline.opcode);
+        let (plain, other) = (
+            outline.features(false),
+            outline.features(opcode.is_commutative() || opcode.is_comparison()),
+        );
+        let (mut words, mut bits, mut first) = (0..root.words, 0u64, 0);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                let word = words.next()?;
+                (bits, first) =
+                    (root.allowing(&plain, word) | root.allowing(&other, word), 64 * word);
+            }
+            let rule = root.rules[first + bits.trailing_zeros() as usize];
+            bits &= bits - 1;
+            Some(rule)
         })
     }
 }

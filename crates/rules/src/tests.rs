@@ -5,7 +5,7 @@ use foldwright_ir::Opcode;
 use crate::{Operand, Outline, RuleSet, list};
 
 fn refusal(text: &str) -> String {
-    let (_, error) = list(&[text]).err().expect("the text is refused");
+    let (_, error) = list(&[text]).expect_err("the text is refused");
     let (_, column) = error.line_and_column(text.as_bytes()).unwrap();
     format!("{column}: {}", error.cause)
 }

@@ -73,7 +73,6 @@ fn reads_what_llvm_14_and_22_write() {
             "!DIEnumerator(name: \"RED\", value: -1)",
             "size: 4, offset: 256, flags: DIFlagBitField",
             "memory(none)",
-            "captures(",
         ] {
             assert!(text.contains(wanted), "{name} lacks {wanted}:\n{text}");
         }

@@ -200,7 +200,7 @@ impl<'m> Scope<'m> {
         match self.context.kind(ty) {
             TypeKind::Int(wanted) => Some(self.context.int(bits.zext_or_trunc(wanted))),
             TypeKind::Float(kind) => Some(Float::from_int_bits(kind, &bits))
-                .filter(|&number| has_plain_bytes(number))
+                .filter(|&number| has_plain_bytes(number) && number.can_be_spelled())
                 .map(|number| self.context.float(number)),
             TypeKind::Pointer(space) if bits.is_zero() || !layout.is_non_integral(space) => {
                 Some(self.module.constant_cast(Opcode::IntToPtr, self.context.int(bits), ty))

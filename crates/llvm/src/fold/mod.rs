@@ -35,12 +35,25 @@ pub(crate) use self::supposition::Supposition;
 use crate::Scope;
 
 /// Declares a [`Fold`] that is named after its function, for some opcodes or for all that pass a test.
+/// One of `instcombine` may list, in brackets, the signs of which it needs one.
 macro_rules! fold {
+    ($module:ident::$run:ident, [$($sign:ident)|+], $($roots:tt)+) => {
+        $crate::fold::Fold {
+            signs: $($crate::passes::signs::$sign)|+,
+            ..$crate::fold::fold!($module::$run, $($roots)+)
+        }
+    };
     ($module:ident::$run:ident, $($opcode:ident)|+) => {
         $crate::fold::fold!($module::$run, if |opcode| matches!(opcode, $(Opcode::$opcode)|+))
     };
     ($module:ident::$run:ident, if $roots:expr) => {
-        $crate::fold::Fold { name: stringify!($run), place: concat!(file!(), ":", line!()), roots: $roots, run: $module::$run }
+        $crate::fold::Fold {
+            name: stringify!($run),
+            place: concat!(file!(), ":", line!()),
+            roots: $roots,
+            signs: u32::MAX,
+            run: $module::$run,
+        }
     };
 }
 pub(crate) use fold;

@@ -132,6 +132,13 @@ impl<'m, 'a> Supposition<'m, 'a> {
         let (facts, inputs) = (&self.facts, self.facts.body.inputs(op));
         let operands: SmallVec<[Value; 3]> =
             resolved.iter().zip(inputs).map(|(it, &own)| it.map_or(own, |it| it.value)).collect();
+        // A caller may keep the operation, and then run time need not choose for `undef` as we would.
+        let is_undecided = |&it: &Value| {
+            it.is_constant() && !self.scope.context.is_poison(it) && !facts.is_never_undef(it)
+        };
+        if operands.iter().any(is_undecided) && facts.body.opcode(op) != Opcode::Select {
+            return None;
+        }
         let outcome = outcome_with(self.scope, facts, op, &operands).or_else(|| {
             let truth = super::floats::decide_test(facts, op)?;
             Some(Outcome {

@@ -228,7 +228,8 @@ impl Module {
 
     /// `list` with one more attribute, which replaces any of its kind at that place.
     pub fn with_attribute(&self, list: AttributeList, slot: Slot, new: Attribute) -> AttributeList {
-        let mut attributes = self.attributes.at(list, slot).as_slice().to_vec();
+        let mut attributes: SmallVec<[Attribute; 4]> =
+            self.attributes.at(list, slot).as_slice().into();
         attributes.push(new);
         self.attributes.with_set(list, slot, self.attribute_set(&attributes))
     }

@@ -23,6 +23,7 @@ mod sroa;
 use foldwright_ir::Body;
 use foldwright_rewrite::Work;
 
+pub(crate) use self::instcombine::signs;
 pub use self::options::Options;
 pub use self::pipeline::{Onlooker, Pipeline, Report, Settings};
 pub use self::print::{TripCount, trip_counts};

@@ -249,6 +249,7 @@ impl Greedy<'_> {
             let (body, work, surroundings) =
                 (&mut *editor.body, &mut *editor.work, editor.surroundings);
             Editor {
+                memo: &Default::default(),
                 host: &host,
                 controls: folder.scope.controls,
                 body,

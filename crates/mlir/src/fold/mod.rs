@@ -93,7 +93,7 @@ macro_rules! on {
         $crate::fold::on!(@named $run, $run, $($roots)+)
     };
     (@named $name:ident, $run:path, if $roots:expr) => {
-        foldwright_rewrite::Fold { name: stringify!($name), place: concat!(file!(), ":", line!()), roots: $roots, run: $run }
+        foldwright_rewrite::Fold { name: stringify!($name), place: concat!(file!(), ":", line!()), roots: $roots, signs: u32::MAX, run: $run }
     };
     (@named $name:ident, $run:path, $($kind:expr),+ $(,)?) => {
         $crate::fold::on!(@named $name, $run, if |kind| $(kind == $kind)||+)

@@ -145,6 +145,13 @@ impl Float {
         Self::from_bits(kind, exponent << kind.exponent_shift() | integer_bit | fraction)
     }
 
+    /// Whether LLVM's text can hold these very bits. It cannot hold an 80-bit float whose integer
+    /// bit disagrees with its exponent.
+    pub fn can_be_spelled(self) -> bool {
+        self.kind != FloatKind::X87
+            || (self.bits() & X87_INTEGER_BIT != 0) == (self.exponent_field() != 0)
+    }
+
     fn exponent_field(self) -> u32 {
         let field = self.bits() >> self.kind.exponent_shift();
         (field & low_mask(self.kind.layout().exponent_bits)) as u32

@@ -201,9 +201,10 @@ impl<'t, 'm> Run<'_, 't, 'm> {
                 .iter()
                 .any(|it| it.has(AttributeKind::Returned))
         };
-        if let Some(index) = (0..arguments.len()).find(|&index| is_returned(index))
-            && body.ty(body.operand(op, index)) == ty
-        {
+        if let Some(index) = (0..arguments.len()).find(|&index| is_returned(index)) {
+            if body.ty(body.operand(op, index)) != ty {
+                return unmodelled("'returned' at another type");
+            }
             value = self.sample(&arguments[index], Role::Open);
         }
         Ok(value)

@@ -172,7 +172,11 @@ impl<'t, 'm> Run<'_, 't, 'm> {
                 let tag = Pointer::of(inputs[0].lane.bits).tag;
                 lanes = vec![Lane::defined(Pointer { tag, ..copy }.bits())];
             }
-            let lanes = self.hold_to(&Promises::of(&[set]), lanes, body.ty(parameter))?;
+            let mut promises = Promises::of(&[set]);
+            if let Some(ty) = set.ty(AttributeKind::Sret).filter(|_| promises.alignment == 0) {
+                promises.alignment = self.scope.module.abi_alignment(ty).bytes();
+            }
+            let lanes = self.hold_to(&promises, lanes, body.ty(parameter))?;
             if stated.dereferenceable > 0 {
                 self.objects.pinned.push(Pointer::of(lanes[0].bits).object);
             }

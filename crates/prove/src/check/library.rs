@@ -68,6 +68,9 @@ impl<'t> Run<'_, 't, '_> {
 
     fn library_call(&mut self, op: Op, arguments: &[Lanes<'t>]) -> Modelled<Option<Lanes<'t>>> {
         let (scope, body) = (self.scope, self.body);
+        if scope.module.calls_intrinsic(body, op, "llvm.donothing") {
+            return Ok(Some(Vec::new()));
+        }
         let gives_float = body.first_result(op).is_some_and(|it| body.ty(it).is_float());
         if let Some(opcode) = gives_float.then(|| scope.math_call(body, op)).flatten()
             && !scope.may_write(body, op)

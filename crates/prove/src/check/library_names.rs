@@ -7,10 +7,10 @@ const STEMS: [&str; 8] = ["__", "_IO_", "_Zd", "_Zn", "mem", "stp", "str", "wcs"
 const NAMES: &str = "\
     abort abs access aligned_alloc atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
     clearerr closedir ctermid execl execle execlp execv execve execvp exit fclose fdopen feof \
-    ferror fflush ffs ffsl ffsll fgetc fgetpos fgets fileno flockfile fls fopen fork fprintf fputc \
+    ferror fflush ffs ffsl ffsll fgetc fgetpos fgets fileno flockfile fls flsl flsll fopen fork fprintf fputc \
     fputs fread free fscanf fseek fseeko fsetpos fstat fstatvfs ftell ftello ftrylockfile \
     funlockfile fwrite getc getchar getenv getitimer getlogin_r getpwnam gets gettimeofday htonl \
-    htons isascii isdigit labs lchown llabs lstat malloc mkdir mktime ntohl ntohs open opendir \
+    htons ilogb ilogbf ilogbl isascii isdigit labs lchown llabs lstat malloc mkdir mktime ntohl ntohs open opendir \
     pclose perror popen posix_memalign pread printf putc putchar puts pwrite qsort read readlink \
     realloc reallocarray reallocf realpath remove rename rewind rmdir scanf setbuf setitimer \
     setvbuf snprintf sprintf sscanf stat statvfs system times tmpfile toascii uname ungetc unlink \

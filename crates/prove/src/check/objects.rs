@@ -104,6 +104,10 @@ impl<'t> Place<'t> {
 fn alignment_of(function: Function<'_>, global: &Global) -> u64 {
     let module = function.scope.module;
     let implied = module.layout_of(global.value_type).map(|it| match global.is_declaration() {
+        // LLVM's code generators align any larger definition to 16 bytes.
+        false if !global.linkage.is_interposable() && it.bits > 128 => {
+            it.preferred_alignment.max(Alignment::of(16))
+        }
         false if !global.linkage.is_interposable() => it.preferred_alignment,
         _ => it.alignment,
     });

@@ -195,7 +195,8 @@ impl Facts<'_> {
                 Some([own, step] | [step, own]) if own == value => step,
                 _ => continue,
             };
-            if !self.bits(step, depth).one.get_bit(0) {
+            // Two uses of an `undef` need not agree.
+            if !self.bits(step, depth).one.get_bit(0) || !self.is_never_undef(value) {
                 continue;
             }
             let flipped = if opcode == Opcode::And { &mut known.zero } else { &mut known.one };

@@ -28,6 +28,8 @@ pub use self::class_tests::ClassTest;
 pub use self::compare::Comparison;
 pub use self::conditions::Conditions;
 pub use self::lanes::MOST_LANES_FOLLOWED;
+use self::memo::Remembered;
+pub use self::memo::SharedMemo;
 pub use self::poison::Hazard;
 pub use self::range::{overflow_of_ranges, range_of_result};
 use crate::Host;
@@ -58,15 +60,28 @@ pub struct Facts<'a> {
     assumed: [Option<(Value, bool)>; 2],
     /// The one lane of vectors that answers are about.
     lane: Option<u32>,
-    remembered: memo::Memo,
+    remembered: Remembered<'a>,
 }
 
 impl<'a> Facts<'a> {
     /// The facts that hold just before `at`.
     #[inline]
     pub fn new(host: &'a dyn Host, body: &'a Body, surroundings: Surroundings<'a>, at: Op) -> Self {
-        let (assumed, lane, remembered) = Default::default();
-        Self { host, body, surroundings, at, assumed, lane, remembered }
+        let remembered = Remembered::Own(Default::default());
+        Self { host, body, surroundings, at, assumed: [None; 2], lane: None, remembered }
+    }
+
+    /// The same, with a memo that is used with no other body or surroundings.
+    #[inline]
+    pub(crate) fn sharing(
+        host: &'a dyn Host,
+        body: &'a Body,
+        surroundings: Surroundings<'a>,
+        at: Op,
+        memo: &'a SharedMemo,
+    ) -> Self {
+        let remembered = Remembered::Shared(memo.at(at, body.edits()));
+        Self { host, body, surroundings, at, assumed: [None; 2], lane: None, remembered }
     }
 
     /// The facts that hold just before another operation.

@@ -11,6 +11,13 @@ const RANGE_DEPTH: u32 = 3;
 impl Facts<'_> {
     /// An interval that holds an integer, as tight as can be found for signed or unsigned use.
     pub fn range(&self, value: Value, signed: bool) -> Range {
+        match self.body.context().as_int(value) {
+            Some(number) => Range::single(number),
+            None => self.remembered.range(value, signed, || self.find_range(value, signed)),
+        }
+    }
+
+    fn find_range(&self, value: Value, signed: bool) -> Range {
         let preference = if signed { Preference::Signed } else { Preference::Unsigned };
         let interval = self.interval(value, preference, RANGE_DEPTH);
         if self.is_constant(value) {

@@ -15,7 +15,11 @@ impl Facts<'_> {
             self.operands_of(other, Opcode::Sub)
                 .is_some_and(|[zero, it]| it == value && self.is_zero(zero))
         };
-        [(left, right), (right, left)].into_iter().find(negates).map(|pair| pair.0)
+        [(left, right), (right, left)]
+            .into_iter()
+            .find(negates)
+            .map(|pair| pair.0)
+            .filter(|&it| self.is_never_undef(it))
     }
 
     /// Whether an integer is zero or a power of two.

@@ -71,3 +71,31 @@ define i1 @guarded_test_stays_guarded(i1 %a, i1 %b) {
   %r = select i1 %a, i1 %b, i1 false
   ret i1 %r
 }
+
+; Two uses of `undef` need not agree, so the lowest bit may be set.
+; CHECK-LABEL: @odd_offset_of_itself(
+; CHECK: call range(i8 0, 9) i8 @llvm.cttz
+define i8 @odd_offset_of_itself(i8 %x) {
+  %other = add i8 %x, 3
+  %both = and i8 %x, %other
+  %zeros = call i8 @llvm.cttz.i8(i8 %both, i1 false)
+  ret i8 %zeros
+}
+
+; The target may hold poison, and `undef` is better than that.
+; CHECK-LABEL: @copy_of_nothing(
+; CHECK: call void @llvm.memcpy
+define void @copy_of_nothing(ptr %target) {
+  %slot = alloca [24 x i8]
+  call void @llvm.memcpy.p0.p0.i64(ptr %target, ptr %slot, i64 24, i1 false)
+  ret void
+}
+
+; Each lane of a splat of `undef` could choose another arm.
+; CHECK-LABEL: @one_condition_for_all_lanes(
+; CHECK: select i1 %c,
+define <2 x i8> @one_condition_for_all_lanes(<2 x i1> %truths, <2 x i8> %x, <2 x i8> %y) {
+  %c = extractelement <2 x i1> %truths, i64 1
+  %r = select i1 %c, <2 x i8> %x, <2 x i8> %y
+  ret <2 x i8> %r
+}

@@ -43,3 +43,13 @@ define i32 @weak_stays() {
   %v = load i32, ptr @replaceable
   ret i32 %v
 }
+
+@no_integer_bit = constant i80 u0x3FFF0000000000000001
+
+; The text of that float would have other bits.
+; LITTLE-LABEL: @unspellable(
+; LITTLE-NEXT: load x86_fp80
+define x86_fp80 @unspellable() {
+  %x = load x86_fp80, ptr @no_integer_bit
+  ret x86_fp80 %x
+}

@@ -120,3 +120,13 @@ define i1 @logic_that_hides_poison(i1 %x, i1 %y, i1 %z) {
   %r = select i1 %x, i1 %b, i1 false
   ret i1 %r
 }
+
+; Where the first test is false the second may still be true.
+; CHECK-LABEL: @undef_is_not_chosen_for_what_stays(
+; CHECK: and i1 %set, %positive
+define i1 @undef_is_not_chosen_for_what_stays(i1 %set, i8 %x) {
+  %chosen = select i1 %set, i8 %x, i8 undef
+  %positive = icmp sgt i8 %chosen, 0
+  %both = and i1 %set, %positive
+  ret i1 %both
+}

@@ -1,6 +1,6 @@
 //! Inverts a condition where its users can make up for that at no cost.
 
-use foldwright_ir::{Flags, Op, Opcode, Predicate, Use, Value};
+use foldwright_ir::{Flags, Op, Opcode, Predicate, Type, Use, Value};
 use foldwright_num::{FloatPredicate, IntPredicate};
 use foldwright_rewrite::{Change, Editor, Facts};
 use smallvec::SmallVec;
@@ -102,6 +102,25 @@ pub(super) fn invert_comparison_and_users(
     editor.body.set_predicate(op, predicate.inverted());
     invert_users(scope, editor, &users, condition);
     Some(Change::Updated)
+}
+
+/// The same, for `br (icmp ne x, y)` where no fold could make more of `x` and `y` for being unequal.
+pub(super) fn invert_plain_test_of_branch(
+    scope: Scope<'_>,
+    editor: &mut Editor<'_, '_>,
+    op: Op,
+) -> Option<Change> {
+    let body = &*editor.body;
+    let is_opaque = |&value: &Value| {
+        body.ty(value) != Type::I1
+            && body
+                .defining_op(value)
+                .is_none_or(|it| matches!(body.opcode(it), Opcode::Load | Opcode::Call))
+    };
+    let is_plain = body.int_predicate(op) == Some(IntPredicate::Ne)
+        && body.operands(op).iter().all(is_opaque)
+        && body.sole_user(body.result(op)).is_some_and(|user| body.opcode(user) == Opcode::CondBr);
+    is_plain.then(|| invert_comparison_and_users(scope, editor, op))?
 }
 
 /// How a half of a junction is inverted.

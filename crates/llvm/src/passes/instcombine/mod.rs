@@ -23,6 +23,7 @@ mod overflow;
 mod permutations;
 mod resize;
 mod selects;
+pub(crate) mod signs;
 mod vectors;
 
 use std::sync::LazyLock;
@@ -41,6 +42,9 @@ use crate::fold::{Fold, FoldTable, fold, rules};
 
 /// A fold plans first and edits after, so that giving up leaves the function untouched.
 type Combine = fn(Scope<'_>, &mut Editor<'_, '_>, Op) -> Option<Change>;
+
+/// The commonest rewrites, which would otherwise come after all else had been tried in vain.
+static FIRST: &[Fold<Combine>] = &[fold!(inversion::invert_plain_test_of_branch, ICmp)];
 
 /// Tried before the rules, which expect the forms that these make.
 static BEFORE_RULES: &[Fold<Combine>] = &[
@@ -61,10 +65,10 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(amounts::shift_out_mask, Shl),
     fold!(amounts::extend_high_bits, AShr),
     fold!(amounts::extend_high_bits_by_hand, Add | Or | Sub),
-    fold!(amounts::test_opposite_shifts, ICmp),
+    fold!(amounts::test_opposite_shifts, [COMPUTED], ICmp),
     fold!(demanded_bits::drop_unused_bits, if demanded_bits::is_root),
     fold!(selects::push_into_select, if |opcode| opcode.is_lane_wise() && opcode != Opcode::Freeze),
-    fold!(bounds::bound_of_sum, ICmp),
+    fold!(bounds::bound_of_sum, [COMPUTED], ICmp),
     fold!(bounds::bound_to_equality, ICmp),
     fold!(bounds::compare_single_bit_with_zero, ICmp),
     fold!(bounds::compare_same_signs, ICmp),
@@ -94,13 +98,13 @@ static AFTER_RULES: &[Fold<Combine>] = &[
     fold!(through_phi::common_operation, Phi),
     fold!(through_phi::narrow_extended_inputs, Phi),
     fold!(phis::phi_tested_for_zero, Phi),
-    fold!(phis::commuted_phis, if Opcode::is_commutative),
+    fold!(phis::commuted_phis, [PHI], if Opcode::is_commutative),
     fold!(phis::equal_phis, Phi),
     fold!(recurrences::recurrence_that_stays, Phi),
     fold!(recurrences::offset_from_other_recurrence, Phi),
     fold!(recurrences::repeated_idempotent_step, And | Or),
     fold!(recurrences::merge_recurrences, Add | Mul | And | Or | Xor | FAdd | FMul),
-    fold!(into_phi::operation_into_phi, if into_phi::is_root),
+    fold!(into_phi::operation_into_phi, [PHI], if into_phi::is_root),
     fold!(retype::phis_in_cast_type, Bitcast),
     fold!(landing_pads::needless_clauses, LandingPad),
     fold!(branches::branch_on_not, CondBr),
@@ -116,7 +120,7 @@ static AFTER_RULES: &[Fold<Combine>] = &[
 
 /// The folds that come before simplification, before the rules, and after them.
 static STAGES: [&[&[Fold<Combine>]]; 3] = [
-    &[floats::FIRST_FOLDS],
+    &[FIRST, memory::FIRST_FOLDS, floats::FIRST_FOLDS],
     &[BEFORE_RULES, comparisons::EARLY_FOLDS, selects::EARLY_FOLDS, logic::EARLY_FOLDS],
     &[floats::FOLDS, memory::FOLDS, comparisons::FOLDS, logic::FOLDS, selects::FOLDS, AFTER_RULES],
 ];
@@ -155,22 +159,38 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
         let [first, before, after] = &*TABLES;
-        self.try_folds(first, editor)
+        let signs = signs::of(self.scope, editor.body, editor.at);
+        let try_folds = |table, editor: &mut Editor<'_, 'names>| {
+            let (op, folds) =
+                (editor.at, FoldTable::<Combine>::of(table, editor.body.opcode(editor.at)));
+            try_each(folds.iter().copied(), signs, editor, |run, editor| {
+                run(self.scope, editor, op)
+            })
+        };
+        try_folds(first, editor)
             .or_else(|| instsimplify::simplify(self.scope, editor))
             .or_else(|| self.dead_code.visit(self.scope, editor))
             .or_else(|| editor.apply_rules(&self.scope.user_rules?.combining))
-            .or_else(|| self.try_folds(before, editor))
-            .or_else(|| vectors::combine(self.scope, editor))
+            .or_else(|| try_folds(before, editor))
+            .or_else(|| vectors::combine(self.scope, editor, signs))
             .or_else(|| editor.apply_rules(rules::combining()))
-            .or_else(|| self.try_folds(after, editor))
+            .or_else(|| try_folds(after, editor))
     }
 }
 
-impl Combiner<'_> {
-    #[inline]
-    fn try_folds(&self, table: &FoldTable<Combine>, editor: &mut Editor<'_, '_>) -> Option<Change> {
-        let op = editor.at;
-        let folds = table.of(editor.body.opcode(op));
-        folds.iter().find_map(|fold| editor.attempt(fold.name, |it| (fold.run)(self.scope, it, op)))
-    }
+/// Tries in turn the folds that the [`signs`] of the visited instruction allow.
+#[inline]
+fn try_each<'names, Run: Copy + 'static>(
+    mut folds: impl Iterator<Item = &'static Fold<Run>>,
+    signs: u32,
+    editor: &mut Editor<'_, 'names>,
+    run: impl Fn(Run, &mut Editor<'_, 'names>) -> Option<Change>,
+) -> Option<Change> {
+    folds.find_map(|fold| {
+        let is_allowed = fold.signs & signs != 0;
+        let change = (is_allowed || cfg!(debug_assertions))
+            .then(|| editor.attempt(fold.name, |it| run(fold.run, it)))?;
+        debug_assert!(is_allowed || change.is_none(), "{} needs more signs", fold.name);
+        change
+    })
 }

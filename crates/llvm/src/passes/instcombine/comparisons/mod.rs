@@ -21,34 +21,34 @@ use crate::fold::{Fold, fold};
 /// Tried before the rules, which expect the forms that these make.
 pub(super) static EARLY_FOLDS: &[Fold<Combine>] = &[
     fold!(junctions::merge_tests, And | Or | Xor | Select),
-    fold!(cases::test_shift_amount, ICmp),
-    fold!(cases::test_three_way_order, ICmp),
-    fold!(cases::logic_of_compared_truths, ICmp),
-    fold!(cases::compare_with_own_test, ICmp),
+    fold!(cases::test_shift_amount, [COMPUTED], ICmp),
+    fold!(cases::test_three_way_order, [COMPUTED], ICmp),
+    fold!(cases::logic_of_compared_truths, [COMPUTED], ICmp),
+    fold!(cases::compare_with_own_test, [COMPUTED], ICmp),
     fold!(bounds::extreme_to_equality, ICmp),
-    fold!(checked::narrow_checked_product, ICmp),
+    fold!(checked::narrow_checked_product, [COMPUTED], ICmp),
 ];
 
 /// Tried after the rules, in this order.
 pub(super) static FOLDS: &[Fold<Combine>] = &[
-    fold!(arms::compare_extreme, ICmp),
-    fold!(preimage::bound_before_operation, ICmp),
-    fold!(masks::compare_with_mask, ICmp),
-    fold!(masks::tighten_against_operand, ICmp),
-    fold!(parts::split_differences, ICmp),
-    fold!(parts::compare_unshifted_part, ICmp),
-    fold!(lanes::compare_packed_lanes, ICmp),
-    fold!(lanes::truncate_to_low_bits, ICmp),
-    fold!(checked::check_by_division, ICmp),
-    fold!(checked::narrow_checked_sum, ICmp),
-    fold!(overflow::sum_below_term, ICmp),
+    fold!(arms::compare_extreme, [COMPUTED], ICmp),
+    fold!(preimage::bound_before_operation, [COMPUTED], ICmp),
+    fold!(masks::compare_with_mask, [COMPUTED], ICmp),
+    fold!(masks::tighten_against_operand, [COMPUTED], ICmp),
+    fold!(parts::split_differences, [COMPUTED], ICmp),
+    fold!(parts::compare_unshifted_part, [COMPUTED], ICmp),
+    fold!(lanes::compare_packed_lanes, [COMPUTED], ICmp),
+    fold!(lanes::truncate_to_low_bits, [COMPUTED], ICmp),
+    fold!(checked::check_by_division, [COMPUTED], ICmp),
+    fold!(checked::narrow_checked_sum, [COMPUTED], ICmp),
+    fold!(overflow::sum_below_term, [COMPUTED], ICmp),
     fold!(overflow::overflow_or_test, Or | Select),
     fold!(overflow::merge_checked_constants, SAddOverflow | UAddOverflow | SSubOverflow),
     fold!(junctions::merge_nested_tests, And | Or | Select),
     fold!(junctions::drop_implied_half, And | Or | Select),
     fold!(junctions::compare_with_tested_constant, And | Or | Select),
     fold!(masks::merge_subset_tests, And | Or),
-    fold!(arms::compare_each_arm, ICmp),
+    fold!(arms::compare_each_arm, [SELECT], ICmp),
 ];
 
 /// The comparison that `op` is.

@@ -23,6 +23,6 @@ pub(super) static FOLDS: &[Fold<Combine>] = &[
     fold!(synthesis::rebuild_logic, And | Or | Xor | Select),
     fold!(complements::absorb_complement, Xor),
     fold!(complements::complement_after_extreme, UMin | UMax | SMin | SMax),
-    fold!(complements::compare_complements, ICmp),
+    fold!(complements::compare_complements, [COMPUTED | PHI], ICmp),
     fold!(masks::narrow_masked_by_operand, And),
 ];

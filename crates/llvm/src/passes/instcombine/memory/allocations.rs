@@ -59,6 +59,10 @@ pub(super) fn erase_unread_object(
     let (object, mut accesses) = (body.result(op), None);
     let uses = uses_of(scope, body, object, family, |user, role| match role {
         Role::Reads if filling == Filling::Unknown => false,
+        // The target of a copy may hold poison, which `undef` would have overwritten.
+        Role::Reads if filling == Filling::Uninitialized && body.opcode(user) != Opcode::Load => {
+            false
+        }
         // A fill may become a call, which `memcpy.inline` forbids.
         Role::Reads
             if filling == Filling::Zeros

@@ -37,7 +37,15 @@ fn outcomes(scope: Scope<'_>, body: &Body, compare: Op) -> Option<(Stride, Vec<b
         }
         Some(scope.context.as_int(scope.fold_with(body, compare, &[value, bound])?)?.is_one())
     };
-    Some((step, (0..count).map(outcome).collect::<Option<_>>()?))
+    // Outcomes that fit in no integer must be one run, or all alike but for two.
+    let (fits, mut outcomes, mut turns) =
+        (count <= body.ty(step.index).int_width()?.into(), Vec::new(), 0);
+    for entry in 0..count {
+        let truth = outcome(entry)?;
+        turns += u32::from(outcomes.last().is_some_and(|&last| last != truth));
+        (fits || turns <= 4).then(|| outcomes.push(truth))?;
+    }
+    Some((step, outcomes))
 }
 
 /// Builds the number of the entry that a step reaches.

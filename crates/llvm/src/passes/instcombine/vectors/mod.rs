@@ -54,7 +54,7 @@ static OF_VECTORS: &[Fold<VectorFold>] = &[
     fold!(selects::narrow_select, ShuffleVector),
     fold!(shuffles::shuffle_before_conversion, ShuffleVector),
     fold!(demanded::drop_unused_lanes, InsertElement | ShuffleVector | Select | Gep),
-    fold!(demanded::drop_masked_lanes, Call),
+    fold!(demanded::drop_masked_lanes, [INTRINSIC], Call),
     fold!(insertions::constant_into_blend, InsertElement),
     fold!(chains::insertions_as_splat, InsertElement),
     fold!(insertions::insert_by_mask, InsertElement),
@@ -75,8 +75,8 @@ static OF_VECTORS: &[Fold<VectorFold>] = &[
     fold!(hoist::gather_splats, Add | Mul | And | Or | Xor | FAdd | FMul),
     fold!(hoist::address_of_splats, Gep),
     fold!(insertions::narrow_inserted_lane, Trunc | FpTrunc),
-    fold!(shuffles::subvector_as_shuffle, Call),
-    fold!(reductions::reduce_in_any_order, if |opcode| reductions::is_reduction(opcode) || opcode == Opcode::Call),
+    fold!(shuffles::subvector_as_shuffle, [INTRINSIC], Call),
+    fold!(reductions::reduce_in_any_order, [INTRINSIC], if |opcode| reductions::is_reduction(opcode) || opcode == Opcode::Call),
     fold!(reductions::reduce_truths, if reductions::is_reduction),
     fold!(reductions::reduce_splat, if reductions::is_reduction),
 ];
@@ -94,7 +94,7 @@ static OF_ANY_TYPE: &[Fold<VectorFold>] = &[
     fold!(bitcasts::select_in_cast_type, Bitcast),
     fold!(bitcasts::logic_before_casts, And | Or | Xor),
     fold!(pieces::truncation_as_extraction, Trunc),
-    fold!(bit_tests::compare_packed_lanes, ICmp),
+    fold!(bit_tests::compare_packed_lanes, [COMPUTED], ICmp),
     fold!(reductions::difference_of_sums, Sub),
 ];
 
@@ -113,14 +113,13 @@ fn is_on_vectors(scope: Scope<'_>, body: &Body, op: Op) -> bool {
 }
 
 /// Tries the folds on the visited instruction.
-pub(super) fn combine(scope: Scope<'_>, editor: &mut Editor<'_, '_>) -> Option<Change> {
+pub(super) fn combine(scope: Scope<'_>, editor: &mut Editor<'_, '_>, signs: u32) -> Option<Change> {
     let ([of_vectors, of_any_type], op) = (&*TABLES, editor.at);
     let opcode = editor.body.opcode(op);
     let mut first = of_vectors.of(opcode);
     if !first.is_empty() && !is_on_vectors(scope, editor.body, op) {
         first = &[];
     }
-    first.iter().chain(of_any_type.of(opcode)).find_map(|fold| {
-        editor.attempt(fold.name, |editor| (fold.run)(&mut Site { scope, editor, op }))
-    })
+    let folds = first.iter().chain(of_any_type.of(opcode)).copied();
+    super::try_each(folds, signs, editor, |run, editor| run(&mut Site { scope, editor, op }))
 }

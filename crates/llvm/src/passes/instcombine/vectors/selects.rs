@@ -23,6 +23,8 @@ pub(super) fn select_as_blend(site: &mut Site) -> Option<Change> {
 pub(super) fn select_by_splat(site: &mut Site) -> Option<Change> {
     let [condition, arm] = site.operands();
     let (truths, lane) = site.as_extraction(condition).filter(|_| site.is_private(condition))?;
+    // Each lane of a splat of `undef` could choose another arm.
+    site.editor.facts().is_never_undef(truths).then_some(())?;
     let mask = vec![lane; site.lanes(truths).and(site.lanes(arm))? as usize];
     let splat = site.permute(truths, &mask);
     Some(site.set_operand(0, splat))
@@ -30,7 +32,9 @@ pub(super) fn select_by_splat(site: &mut Site) -> Option<Change> {
 
 /// `select c, (blend v, w), v` --> `blend v, (select c, w, v)`
 pub(super) fn select_within_blend(site: &mut Site) -> Option<Change> {
-    let [_, arms @ ..] = site.operands::<3>();
+    let [condition, arms @ ..] = site.operands::<3>();
+    // A shuffle reads each lane anew, so one choice for all lanes must not rest on `undef`.
+    (site.is_vector(condition) || site.editor.facts().is_never_undef(condition)).then_some(())?;
     (0..2).find_map(|arm| {
         let blend = site.as_shuffle(arms[arm]).filter(|it| it.is_blend() && !it.has_poison())?;
         let shared = blend.sources.iter().position(|&it| it == arms[1 - arm])?;

@@ -93,7 +93,8 @@ fn renew_alias_scopes(editor: &mut CfgEditor<'_>, found: TopTested<'_>, made: &[
         return;
     };
     for &(op, _) in &declarations {
-        let copy = body.create_like(op, &body.operands(op).to_vec());
+        let operands = body.operands(op).to_vec();
+        let copy = body.create_like(op, &operands);
         body.place(copy, Position::Before(first));
     }
     for ops in [made, &originals] {

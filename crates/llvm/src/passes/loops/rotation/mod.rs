@@ -124,10 +124,11 @@ fn can_copy(scope: Scope<'_>, body: &Body, header: Block, policy: Policy) -> boo
         let may_be_inlined = body.opcode(op) == Opcode::Call
             && scope.module.callee(body, op).is_some_and(|it| !it.is_intrinsic());
         size += scope.code_size(body, op);
+        let must_stay_single = scope.is_call_with(body, op, AttributeKind::NoDuplicate)
+            || scope.is_call_with(body, op, AttributeKind::Convergent)
+            || policy.awaits_inlining && may_be_inlined;
         size <= LARGEST_HEADER
-            && !scope.is_call_with(body, op, AttributeKind::NoDuplicate)
-            && !scope.is_call_with(body, op, AttributeKind::Convergent)
-            && !(policy.awaits_inlining && may_be_inlined)
+            && !must_stay_single
             && closed_form::can_close(scope, body, op, |block| block == header)
     })
 }
