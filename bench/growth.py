@@ -7,7 +7,7 @@ import corpus
 import shapes
 from measure import once
 
-SHAPES = ("ll-add-chain", "ll-diamonds", "mlir-affine-sum", "mlir-nested-regions")
+SHAPES = ("ll-arith-chain", "ll-diamonds", "mlir-affine-sum", "mlir-nested-regions")
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 LIMIT_S = 20
 WIDTH, HEIGHT, LEFT, TOP = 170, 160, 50, 45

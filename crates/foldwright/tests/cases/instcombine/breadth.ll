@@ -99,3 +99,32 @@ define <2 x i8> @one_condition_for_all_lanes(<2 x i1> %truths, <2 x i8> %x, <2 x
   %r = select i1 %c, <2 x i8> %x, <2 x i8> %y
   ret <2 x i8> %r
 }
+
+; Each arm has a zero lane, yet the select can take the other lane of both.
+; CHECK-LABEL: @divisor_from_both_arms(
+; CHECK: udiv
+define <2 x i8> @divisor_from_both_arms(<2 x i1> %c) {
+  %divisor = select <2 x i1> %c, <2 x i8> <i8 0, i8 3>, <2 x i8> <i8 5, i8 0>
+  %r = udiv <2 x i8> <i8 50, i8 60>, %divisor
+  ret <2 x i8> %r
+}
+
+; The second lane is 9 even if the condition is poison.
+; CHECK-LABEL: @lane_beside_select(
+; CHECK: %r = {{shufflevector|insertelement}}
+define <2 x i8> @lane_beside_select(i1 %c, <2 x i8> %x) {
+  %chosen = select i1 %c, <2 x i8> <i8 1, i8 2>, <2 x i8> %x
+  %r = shufflevector <2 x i8> %chosen, <2 x i8> <i8 9, i8 9>, <2 x i32> <i32 1, i32 2>
+  ret <2 x i8> %r
+}
+
+; What is stored and what is returned must agree on the sign of a zero.
+; CHECK-LABEL: @shared_choice_of_sign(
+; CHECK: shufflevector <2 x float> %a,
+define <2 x float> @shared_choice_of_sign(<2 x float> %x, <2 x float> %y, ptr %p) {
+  %a = fneg nsz <2 x float> %x
+  store <2 x float> %a, ptr %p
+  %b = fneg nsz <2 x float> %y
+  %r = shufflevector <2 x float> %a, <2 x float> %b, <2 x i32> <i32 0, i32 2>
+  ret <2 x float> %r
+}

@@ -70,6 +70,12 @@ pub(super) fn lanes_of_constant_arm(site: &mut Site) -> Option<Change> {
     if site.is_vector(condition) || !other.is_constant() || folded == [None; 2] || is_too_long {
         return None;
     }
+    // A poison condition would spread to the lanes that come from the constant.
+    let takes_constant =
+        site.opcode() == Opcode::ShuffleVector && !site.scope.context.is_poison(other);
+    if takes_constant && !site.editor.facts().is_never_poison(condition) {
+        return None;
+    }
     let [if_true, if_false] = [0, 1].map(|side| {
         folded[side].unwrap_or_else(|| match site.as_any_shuffle(site.result()) {
             Some(shuffle) => site.shuffle_to([arms[side], other], shuffle.mask, site.result_type()),

@@ -1,6 +1,6 @@
 //! The canonical form of a shuffle, and shuffles of insertions and conversions.
 
-use foldwright_ir::{Opcode, Value};
+use foldwright_ir::{Flags, Op, Opcode, Value};
 use foldwright_rewrite::Change;
 
 use super::masks::{defined, mapped, padding, splat_entry};
@@ -74,12 +74,19 @@ pub(super) fn shuffle_before_conversion(site: &mut Site) -> Option<Change> {
     };
     let second = body.defined_by(right, opcode).filter(|_| pays)?;
     let (other, flags) = (body.operand(second, 0), body.flags(first) & body.flags(second));
-    (site.ty(other) == site.ty(source) && (site.is_private(left) || site.is_private(right))).then(
-        || {
-            let shuffled = site.shuffle([source, other], shuffle.mask);
-            Change::Replace(site.rebuild_with(first, &[shuffled], flags))
-        },
-    )
+    // A source that stays for its other users must go on choosing the sign of zero for all of them.
+    let stays = |op: Op| !site.is_private(body.result(op));
+    let splits_choice = |op: Op| stays(op) && body.flags(op).contains(Flags::NSZ);
+    let is_gain = !(stays(first) && stays(second));
+    if site.ty(other) != site.ty(source)
+        || !is_gain
+        || splits_choice(first)
+        || splits_choice(second)
+    {
+        return None;
+    }
+    let shuffled = site.shuffle([source, other], shuffle.mask);
+    Some(Change::Replace(site.rebuild_with(first, &[shuffled], flags)))
 }
 
 /// `shufflevector (insertelement v, x, 0), w, <4, 0, 6, 7>` --> `insertelement w, x, 1`. An
