@@ -21,12 +21,22 @@ pub(super) fn constant_operands(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> 
     operands
         .iter()
         .all(|operand| operand.is_constant())
-        .then(|| scope.fold_with(facts.body, op, operands))?
+        .then(|| scope.fold_whole(facts.body, op, operands))?
 }
 
 impl Scope<'_> {
     /// What `op` would give with these constants for its [inputs](Body::inputs).
+    ///
+    /// The answer holds lane by lane, since a caller may be supposing the constants for some lanes
+    /// alone. That rules out a division in which one bad lane spoils the others.
     pub fn fold_with(&self, body: &Body, op: Op, operands: &[Value]) -> Option<Value> {
+        let mixes_lanes =
+            body.opcode(op).is_division() && self.context.is_vector(body.result_type(op));
+        self.fold_whole(body, op, operands)
+            .filter(|&value| !(mixes_lanes && self.context.is_poison(value)))
+    }
+
+    fn fold_whole(&self, body: &Body, op: Op, operands: &[Value]) -> Option<Value> {
         let (opcode, predicate, flags) = (body.opcode(op), body.predicate(op), body.flags(op));
         let new =
             NewOp { opcode, predicate, flags, detail: body.detail(op), operands, blocks: &[] };

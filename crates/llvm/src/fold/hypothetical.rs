@@ -140,15 +140,11 @@ pub(super) fn choosing_predicate(opcode: Opcode) -> Option<IntPredicate> {
 pub(super) fn same_for_both_arms(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let operands: [Value; 2] = facts.body.leading_operands(op);
     (0..2).find_map(|index| {
-        let [condition, if_true, if_false] = facts.operands_of(operands[index], Opcode::Select)?;
-        // One bad lane spoils a whole division, but the select may take that lane from the other arm.
-        let spoils_all_lanes = facts.body.opcode(op).is_division()
-            && scope.context.is_vector(facts.body.ty(condition));
+        let [_, if_true, if_false] = facts.operands_of(operands[index], Opcode::Select)?;
         let with = |arm| {
             let mut changed = operands;
             changed[index] = arm;
-            let value = outcome_with(scope, facts, op, &changed)?.value;
-            (!(spoils_all_lanes && scope.context.is_poison(value))).then_some(value)
+            outcome_with(scope, facts, op, &changed).map(|outcome| outcome.value)
         };
         match [with(if_true)?, with(if_false)?] {
             results if results == [if_true, if_false] => Some(operands[index]),
