@@ -113,16 +113,22 @@ impl<'m, 'a> Supposition<'m, 'a> {
                 || matches!(opcode, Opcode::ExtractValue | Opcode::Gep);
             depth > 0 && by_lane && opcode != Opcode::Freeze && body.inputs(op).len() <= 3
         };
-        let mut is_concerned = self.subjects.contains(&value);
-        let mut found = None;
+        let is_subject = self.subjects.contains(&value);
+        let (mut is_concerned, mut may_be_constant, mut found) = (is_subject, true, None);
         if let Some(op) = body.defining_op(value).filter(is_followed) {
             let reads_bits = matches!(body.opcode(op), Opcode::ICmp | Opcode::PtrToInt);
             let resolved: SmallVec<[Option<Outcome>; 3]> =
                 body.inputs(op).iter().map(|&it| self.resolve(it, reads_bits, depth - 1)).collect();
             is_concerned |= resolved.iter().any(Option::is_some);
             found = is_concerned.then(|| self.with_resolved_operands(op, &resolved))?;
+            // The known bits of a chain of selects are costly, and seldom all of them.
+            let is_constant = |it: &Outcome| it.value.is_constant();
+            may_be_constant = is_subject
+                || body.opcode(op) != Opcode::Select
+                || resolved.iter().flatten().any(is_constant);
         }
-        let found = found.or_else(|| is_concerned.then(|| self.known_constant(value))?);
+        let found = found
+            .or_else(|| (is_concerned && may_be_constant).then(|| self.known_constant(value))?);
         let settled =
             found.map(|it| Outcome { is_exact: it.is_exact || self.is_safe(value), ..it });
         settled.or(is_concerned.then_some(Outcome { value, is_exact: true }))
@@ -154,7 +160,7 @@ impl<'m, 'a> Supposition<'m, 'a> {
 
     fn known_constant(&self, value: Value) -> Option<Outcome> {
         self.facts.width(value)?;
-        let number = self.facts.known_bits(value).as_constant()?;
+        let number = self.facts.bits(value, DEPTH).as_constant()?;
         Some(Outcome {
             value: self.scope.constant_of(self.facts.body.ty(value), Lane::Int(number)),
             is_exact: false,

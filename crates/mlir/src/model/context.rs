@@ -92,8 +92,11 @@ impl MlirContext {
     }
 }
 
-/// Two names in the source code are most often one constant, or differ in length.
+/// Two names in the source code are most often one constant, or differ in length or at once.
 #[inline]
 pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
-    std::ptr::eq(first, second) || first == second
+    std::ptr::eq(first, second)
+        || first.len() == second.len()
+            && first.bytes().next() == second.bytes().next()
+            && first == second
 }

@@ -1,6 +1,6 @@
 //! Decides whether one LLVM function refines another.
 //!
-//! Both functions are run on terms in one [`World`](world::World), which stands for any caller and
+//! Both functions are run on terms in one `World`, which stands for any caller and
 //! any callees. Two lists keep the answers honest. A run that reaches what is not modelled counts as
 //! a failure, so it is never part of a proof. A run that passes through something modelled loosely
 //! raises a doubt, and a counterexample must raise none.

@@ -2,7 +2,7 @@
 //!
 //! A value is either poison or equal to its expression. A recurrence that is read outside its loop
 //! has the value of the last trip. Every answer is a prediction about run time, so constants are
-//! computed only by [`Int`](foldwright_num::Int) and by the exact evaluator in `exact.rs`.
+//! computed only by [`Int`] and by the exact evaluator in `exact.rs`.
 //!
 //! The questions here call each other. All share one count of nested calls, and past a constant
 //! depth, or when the work budget is spent, each gives its least informed answer.

@@ -4,9 +4,12 @@
 //! [`share_freeze`] hands that freeze to all the operand's users, which leaves only one for
 //! [`push_freeze`]; the driver's next visit or sweep finds that.
 
+use std::iter::successors;
+
 use foldwright_ir::{Body, Definition, NewOp, Op, Opcode, Position, Type, Use, Value};
 use foldwright_num::Int;
 use foldwright_rewrite::{Change, Editor, Facts};
+use smallvec::SmallVec;
 
 use crate::Scope;
 
@@ -29,27 +32,36 @@ fn operand_to_freeze(facts: &Facts<'_>, op: Op) -> Option<Option<Value>> {
     (can_be_frozen && suspects.all(|other| Some(other) == first)).then_some(first)
 }
 
-/// `freeze (op a, b)` --> `op (freeze a), b` when only `a` may be poison.
+/// `freeze (op a, b)` --> `op (freeze a), b` when only `a` may be poison, and so on up through the
+/// operations that have no other user.
 pub(super) fn push_freeze(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
     freeze: Op,
 ) -> Option<Change> {
-    let result = editor.body.operand(freeze, 0);
-    let source = editor.body.defining_op(result).filter(|_| editor.body.has_one_use(result))?;
-    // What a branch between the two has shown need not hold where the operation is.
-    let facts = editor.facts().before(source);
-    let suspect = operand_to_freeze(&facts, source)?;
-    let next = |&value: &Value| operand_to_freeze(&facts, facts.definition(value)?)?;
-    if std::iter::successors(suspect, next).nth(LONGEST_PUSH).is_some() {
+    let (facts, result) = (editor.facts(), editor.body.operand(freeze, 0));
+    let step = |value: Value| {
+        let op = facts.definition(value)?;
+        // What a later branch has shown need not hold where the operation is.
+        Some((op, operand_to_freeze(&facts.before(op), op)?))
+    };
+    let first = facts.body.has_one_use(result).then(|| step(result))?;
+    let mut path: SmallVec<[_; LONGEST_PUSH + 1]> =
+        successors(first, |&(_, suspect)| step(suspect?)).take(LONGEST_PUSH + 1).collect();
+    if path.len() > LONGEST_PUSH && path[LONGEST_PUSH].1.is_some() {
         return None;
     }
-    scope.drop_poison_annotations(editor.body, source);
+    let is_private = |&&(op, _): &&(Op, _)| facts.body.has_one_use(facts.body.result(op));
+    path.truncate(path.iter().take_while(is_private).count());
+    let &(last, suspect) = path.last()?;
+    for &(op, _) in &path {
+        scope.drop_poison_annotations(editor.body, op);
+    }
     if let Some(suspect) = suspect {
-        let frozen = freeze_at(editor, Position::Before(source), suspect);
-        for index in 0..editor.body.operands(source).len() {
-            if editor.body.operand(source, index) == suspect {
-                editor.body.set_operand(source, index, frozen);
+        let frozen = freeze_at(editor, Position::Before(last), suspect);
+        for index in 0..editor.body.operands(last).len() {
+            if editor.body.operand(last, index) == suspect {
+                editor.body.set_operand(last, index, frozen);
             }
         }
     }

@@ -69,8 +69,9 @@ impl<'a> Printer<'a> {
         {
             return self.generic_head(op);
         }
-        let short =
-            info.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        // `memcmp` is very slow on an empty string, whose address is in no page.
+        let dialect = Some(self.default_dialect).filter(|it| !it.is_empty());
+        let short = dialect.and_then(|it| info.name.strip_prefix(it)?.strip_prefix('.'));
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(info.name));
         match info.syntax {
             Syntax::Custom(_, print) => print(self, op),
@@ -92,7 +93,9 @@ impl<'a> Printer<'a> {
         for result in op.body.results(op.op) {
             let size = self.names.group_size(result);
             if size > 0 {
-                self.text(if take(&mut is_first) { "" } else { ", " });
+                if !take(&mut is_first) {
+                    self.text(", ");
+                }
                 self.value(result);
             }
             if size > 1 {
@@ -102,7 +105,9 @@ impl<'a> Printer<'a> {
                 self.number(size);
             }
         }
-        self.text(if is_first { "" } else { " = " });
+        if !is_first {
+            self.text(" = ");
+        }
     }
 
     fn open_region(&mut self, op: Op, index: usize, style: RegionStyle, then: PrintFn) -> Waiting {
