@@ -17,6 +17,8 @@
 // CHECK-NEXT: () -> (memref<4xf32>, tensor<0x4xf32>)
 %types:2 = "x.types"() : () -> (memref<4 x f32, affine_map<(i) -> (i)>, 0>, tensor<0x4xf32>)
 
+// CHECK-NEXT: a = sparse<{{\[\[}}1, 1], [1, 1]], [3, 4]> : tensor<2x2xi8>, b = sparse<1, 3> : tensor<2x2xi8>
+"x.same_places"() {a = sparse<[[1, 1], [1, 1]], [3, 4]> : tensor<2x2xi8>, b = sparse<[[1, 1]], [3]> : tensor<2x2xi8>} : () -> ()
 // CHECK-LABEL: func.func @use_before_label
 // CHECK:       ^bb1: // pred: ^bb2
 // CHECK-NEXT:    return %[[SUM:.*]] : f32

@@ -3,7 +3,9 @@
 use foldwright_ir::Type;
 use foldwright_num::FloatKind;
 
-use super::elements::{write_dense, write_dense_array, write_dense_strings, write_number_of};
+use super::elements::{
+    write_dense, write_dense_array, write_dense_strings, write_number_of, write_sparse_indices,
+};
 use super::{Part, Renderer, Typed, put, write_size};
 use crate::model::{Attr, AttrData, LocationData, NamedAttr, Scalar};
 use crate::text::spelling::{write_number, write_string, write_word_or_string};
@@ -51,7 +53,7 @@ impl Renderer<'_> {
             }
             AttrData::Dense(_) | AttrData::DenseStrings { .. } => {
                 put(out, "dense<");
-                self.elements(attr, true, out);
+                self.elements(attr, out);
                 put(out, ">");
             }
             &AttrData::DenseResource { key, .. } => {
@@ -60,9 +62,9 @@ impl Renderer<'_> {
             &AttrData::Sparse { indices, values, .. } => {
                 put(out, "sparse<");
                 if context.attr_type(indices).and_then(|ty| context.static_size(ty)) != Some(0) {
-                    self.elements(indices, false, out);
+                    write_sparse_indices(context, indices, values, out);
                     put(out, ", ");
-                    self.elements(values, true, out);
+                    self.elements(values, out);
                 }
                 put(out, ">");
             }
@@ -71,9 +73,9 @@ impl Renderer<'_> {
         context.attr_type(attr)
     }
 
-    fn elements(&self, attr: Attr, may_be_hex: bool, out: &mut Vec<u8>) {
+    fn elements(&self, attr: Attr, out: &mut Vec<u8>) {
         match self.context.attr_data(attr) {
-            &AttrData::Dense(dense) => write_dense(self.context, dense, may_be_hex, out),
+            &AttrData::Dense(dense) => write_dense(self.context, dense, true, out),
             AttrData::DenseStrings { ty, strings } => {
                 write_dense_strings(self.context, *ty, strings, out)
             }

@@ -4,7 +4,7 @@ use foldwright_ir::{Symbol, Type};
 use foldwright_num::{Float, Int};
 
 use super::put;
-use crate::model::{Dense, MlirContext, Scalar};
+use crate::model::{Attr, AttrData, Dense, MlirContext, Scalar};
 use crate::text::spelling::{write_hex, write_string};
 
 /// More elements than this are printed as one hexadecimal string.
@@ -70,6 +70,28 @@ pub(super) fn write_dense(
         }
         put(out, if parts == 2 { ")" } else { "" });
     });
+}
+
+/// One bare index reads back as one place, so it stands only beside one bare value.
+pub(super) fn write_sparse_indices(
+    context: &MlirContext,
+    indices: Attr,
+    values: Attr,
+    out: &mut Vec<u8>,
+) {
+    let &AttrData::Dense(indices) = context.attr_data(indices) else {
+        unreachable!("indices are numbers")
+    };
+    let is_one_value = match context.attr_data(values) {
+        AttrData::Dense(values) => values.splat,
+        AttrData::DenseStrings { strings, .. } => strings.len() == 1,
+        _ => unreachable!("the values are dense"),
+    };
+    if is_one_value || !indices.splat {
+        return write_dense(context, indices, false, out);
+    }
+    let count = context.static_size(indices.ty).unwrap_or_default() as usize;
+    write_nested(context, indices.ty, count, out, |out| write_dense(context, indices, false, out));
 }
 
 /// Writes what is between the brackets of a `dense<...>` of strings.
