@@ -289,8 +289,23 @@ pad:                                              ; preds = %entry
   cleanupret from %p unwind to caller
 }
 
+define i32 @pointer_is_promised_only_in_the_arm(i1 %c, ptr align 8 dereferenceable(8) %outer) {
+entry:
+  br i1 %c, label %arm, label %join
+
+arm:                                              ; preds = %entry
+  %inner = load ptr, ptr %outer, align 8, !dereferenceable !1
+  %read = load i32, ptr %inner, align 1
+  br label %join
+
+join:                                             ; preds = %arm, %entry
+  %result = phi i32 [ 7, %entry ], [ %read, %arm ]
+  ret i32 %result
+}
+
 attributes #0 = { convergent }
 attributes #1 = { nounwind }
 attributes #2 = { null_pointer_is_valid }
 
 !0 = !{!"branch_weights", i32 1, i32 1000}
+!1 = !{i64 4}

@@ -18,7 +18,10 @@ pub(super) fn can_speculate(scope: Scope<'_>, body: &Body, op: Op, branch: Op) -
     match (body.opcode(op), body.access(op)) {
         (Opcode::Load, Some(access)) => {
             let (pointer, ty) = (body.operand(op, 0), body.result_type(op));
+            // What a neighbour promises of its result is dropped when it moves too.
+            let origin = body.defining_op(scope.underlying_object(body, pointer));
             access.is_unordered()
+                && origin.is_none_or(|it| body.block_of(it) != body.block_of(op))
                 && scope.is_safe_to_load(body, pointer, ty, access.alignment, branch)
         }
         _ => scope.is_speculatable(body, op) && body.result_type(op) != Type::TOKEN,
