@@ -81,16 +81,28 @@ define i32 @both_readable(i1 %c, ptr align 4 dereferenceable(4) %p, ptr align 4 
 }
 
 ; CHECK-LABEL: @small_bulk(
-; CHECK-NEXT:   %1 = load i64, ptr %q, align 1
-; CHECK-NEXT:   store i64 %1, ptr %p, align 4
+; CHECK-NEXT:   %1 = load i8, ptr %q, align 1
+; CHECK-NEXT:   store i8 %1, ptr %p, align 4
 ; CHECK-NEXT:   store i16 257, ptr %r, align 1
 ; CHECK-NEXT:   call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 1 dereferenceable(32) %p, ptr noundef nonnull align 16 dereferenceable(32) @defaults, i64 32, i1 false)
 ; CHECK-NEXT:   ret void
 define void @small_bulk(ptr %p, ptr %q, ptr %r) {
-  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p, ptr %q, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p, ptr %q, i64 1, i1 false)
   call void @llvm.memset.p0.i64(ptr %r, i8 1, i64 2, i1 false)
   call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 0, i1 false)
   call void @llvm.memmove.p0.p0.i64(ptr %p, ptr @defaults, i64 32, i1 false)
+  ret void
+}
+
+; A byte of %q may be poison, or part of a pointer.
+; CHECK-LABEL: @copies_of_a_word(
+; CHECK-NEXT:   call void @llvm.memcpy{{.*}} %q, i64 8, i1 false)
+; CHECK-NEXT:   store i64 {{[0-9]+}}, ptr %r, align 1
+; CHECK-NEXT:   call void @llvm.memcpy{{.*}} @defaults, i64 8, i1 true)
+define void @copies_of_a_word(ptr %p, ptr %q, ptr %r) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %r, ptr @defaults, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr @defaults, i64 8, i1 true)
   ret void
 }
 

@@ -100,7 +100,8 @@ pub(super) fn raise_bulk_alignment(
     Some(Change::Updated)
 }
 
-/// `memcpy(p, q, 8) --> store(load i64, q), p`, and `memset(p, 1, 2) --> store i16 257, p`
+/// `memcpy(p, q, 1) --> store(load i8, q), p`, and `memset(p, 1, 2) --> store i16 257, p`. A longer
+/// copy must be of known bytes: in an integer, one poison byte would spoil the others.
 pub(super) fn bulk_as_one_access(
     scope: Scope<'_>,
     editor: &mut Editor<'_, '_>,
@@ -123,6 +124,9 @@ pub(super) fn bulk_as_one_access(
     let value = if bulk.opcode == Opcode::MemSet {
         let byte = scope.context.as_int(bulk.source)?.low_u64() as u8;
         scope.constant_of_bytes(&[byte; 8][..bytes as usize], ty)?
+    } else if bytes > 1 {
+        let known = scope.load_constant(body, bulk.source, ty).filter(|_| !bulk.is_volatile)?;
+        scope.context.as_int(known).map(|_| known)?
     } else {
         let load = builder(scope, editor).load(ty, bulk.source, from);
         scope.annotate_share(editor.body, op, load, 0, bytes);
