@@ -82,6 +82,14 @@ fn what_is_not_modelled_is_no_proof_and_no_counterexample() {
 }
 
 #[test]
+fn the_sign_of_a_zero_is_no_undef() {
+    let source = "br i1 %c, label %a, label %j  a: br label %j  j: %r = phi nsz half [%x, %a], [%y, %0]  ret half %r";
+    let target = "%r = select nsz i1 %c, half %x, half %y  ret half %r";
+    let (status, text) = check("half @(i1 %c, half %x, half %y)", source, target);
+    assert!(matches!(status, 0 | 3), "{text}");
+}
+
+#[test]
 fn bad_input_has_its_own_status() {
     let sandbox = Sandbox::new();
     for words in ["check bad.ll", "check good.ll", "check good.ll good.ll --solver ./absent"] {

@@ -142,7 +142,7 @@ impl<'w, 't, 'm> Comparison<'w, 't, 'm> {
             }
         }
         let mut differs = terms.truth(false);
-        for ([old, new], what) in samples {
+        for (earlier_uses, ([old, new], what)) in samples.into_iter().enumerate() {
             let lanes = old.into_iter().zip(new).zip(types);
             let pairs: Vec<_> =
                 lanes.map(|((old, new), &ty)| Pair { ty, lanes: [old, new] }).collect();
@@ -156,6 +156,9 @@ impl<'w, 't, 'm> Comparison<'w, 't, 'm> {
                     );
                 }
                 when |= fails;
+            }
+            if earlier_uses > 0 && self.target.undefs.has_open_choices {
+                self.doubt(when & !differs, "whether a float operation chooses anew at each use");
             }
             differs |= when;
             self.failures.push(Failure {

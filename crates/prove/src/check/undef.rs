@@ -33,6 +33,8 @@ pub(super) struct Sample {
 #[derive(Default)]
 pub(super) struct Undefs<'t> {
     pub variables: FxHashMap<Term<'t>, Sample>,
+    /// Whether a choice was left open, which is right only if an operand is in fact undef.
+    pub has_open_choices: bool,
     /// The first use of a value can have the variables that it was made with.
     used: FxHashSet<Value>,
     /// What a value is below the block where it had to be well defined.
@@ -84,6 +86,7 @@ impl<'t> Run<'_, 't, '_> {
         {
             let open = |kind| Sample { kind, origin: None, role: Role::Open };
             variables.extend(choices.iter().map(|it| (it.variable, open(it.kind))));
+            self.undefs.has_open_choices = true;
         }
     }
 
