@@ -73,7 +73,7 @@ def print_phases(product: Path, directory: Path, scratch: Path) -> None:
                 [*start, source, "-disable-output"],
                 [*start, source],
                 [*start, source, "-disable-output", f"-passes={SIMPLIFY}"],
-                [*start, scratch / "tiny.ll", f"-passes={SIMPLIFY}"],
+                [product, "opt", "-S", scratch / "tiny.ll", f"-passes={SIMPLIFY}"],
             ]
         )
     )
