@@ -7,6 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use crate::table::Table;
+
 const SHARDS: usize = 16;
 const RECENT_SLOTS: usize = 2048;
 
@@ -18,7 +20,7 @@ pub fn hash_of<T: Hash + ?Sized>(item: &T) -> u64 {
 
 /// Indices depend on which thread came first, so they must never order or name any output.
 pub struct Interner<T> {
-    items: boxcar::Vec<T>,
+    items: Table<T>,
     /// One more than the index last seen for a hash. Most look-ups end here, with no lock.
     recent: Box<[AtomicU32]>,
     shards: [Mutex<HashTable<Entry>>; SHARDS],
@@ -39,7 +41,7 @@ fn widened(hash: u32) -> u64 {
 impl<T> Default for Interner<T> {
     fn default() -> Self {
         Self {
-            items: boxcar::Vec::new(),
+            items: Table::default(),
             recent: (0..RECENT_SLOTS).map(|_| AtomicU32::new(0)).collect(),
             shards: Default::default(),
         }
@@ -50,12 +52,12 @@ impl<T> Interner<T> {
     /// The item that was given `index`.
     #[inline]
     pub fn get(&self, index: u32) -> &T {
-        &self.items[index as usize]
+        self.items.get(index as usize)
     }
 
     /// The item, for a caller that has the table to itself. An interned item must stay equal.
     pub fn get_mut(&mut self, index: u32) -> &mut T {
-        self.items.get_mut(index as usize).expect("the index came from this table")
+        self.items.get_mut(index as usize)
     }
 
     /// One more than the highest index given so far.
@@ -65,7 +67,7 @@ impl<T> Interner<T> {
 
     /// Whether nothing has been added.
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.len() == 0
     }
 
     /// Adds an item that has an identity of its own: no look-up will find it.

@@ -13,6 +13,7 @@ mod flags;
 mod handle;
 mod interner;
 mod opcode;
+mod table;
 mod types;
 
 pub use analysis::{DomTree, post_order, reverse_post_order};

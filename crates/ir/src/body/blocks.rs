@@ -204,18 +204,39 @@ impl Body {
     }
 
     /// The operations in a region at any depth, each before those nested in it.
+    #[inline]
     pub fn walk(&self, region: Region) -> impl Iterator<Item = Op> {
-        let first_from = |block: Option<Block>| {
-            successors(block, |&block| self.next_block(block)).find_map(|it| self.first_op(it))
-        };
-        let mut pending = Vec::from_iter(first_from(self.first_block(region)));
-        std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            let later_block = || first_from(self.next_block(self.block_of(op)));
-            pending.extend(self.next_op(op).or_else(later_block));
-            let nested = self.regions_of(op).rev();
-            pending.extend(nested.filter_map(|inner| first_from(self.first_block(inner))));
-            Some(op)
+        successors(self.first_op_from(self.first_block(region)), move |&op| {
+            let nested = self.first_op_in(self.op_regions[op].slots());
+            nested.or_else(|| self.next_op(op)).or_else(|| self.op_after_block(op, region))
         })
+    }
+
+    /// The first operation of a block or of a later one.
+    #[inline]
+    fn first_op_from(&self, block: Option<Block>) -> Option<Op> {
+        successors(block, |&block| self.next_block(block)).find_map(|it| self.first_op(it))
+    }
+
+    #[inline]
+    fn first_op_in(&self, mut regions: std::ops::Range<u32>) -> Option<Op> {
+        regions.find_map(|it| self.first_op_from(self.first_block(Region::from_u32(it))))
+    }
+
+    /// What a walk of `outermost` meets once it is through the block that ends with `last`.
+    fn op_after_block(&self, mut last: Op, outermost: Region) -> Option<Op> {
+        // Each round climbs one level.
+        loop {
+            let block = self.block_of(last);
+            let (later, region) = (self.first_op_from(self.next_block(block)), self.region_of(block)?);
+            if later.is_some() || region == outermost {
+                return later;
+            }
+            last = self.region_parent(region)?;
+            let later_regions = region.as_u32() + 1..self.op_regions[last].slots().end;
+            if let Some(next) = self.first_op_in(later_regions).or_else(|| self.next_op(last)) {
+                return Some(next);
+            }
+        }
     }
 }
