@@ -6,7 +6,6 @@ mod edit;
 mod fold;
 pub mod intrinsics;
 pub mod module;
-mod parallel;
 pub mod passes;
 mod scope;
 mod seen;

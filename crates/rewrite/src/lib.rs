@@ -9,6 +9,7 @@ pub mod eval;
 mod facts;
 mod host;
 mod matcher;
+pub mod parallel;
 pub mod refinement;
 mod story;
 mod table;

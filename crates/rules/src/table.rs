@@ -21,7 +21,7 @@ pub enum Operand {
     /// The result of an operation. [`Opcode::Constant`] stands for any constant that is not one of
     /// those below, and [`Opcode::Other`] for a value that is no result.
     Result(Opcode),
-    /// These four are scalar integers of more than one bit.
+    /// These four are integers of more than one bit.
     Zero,
     One,
     AllOnes,

@@ -165,7 +165,9 @@ mod tests {
 
     #[test]
     fn every_alignment_is_kept() {
-        for (size, bits) in [1, 100, 5000, GIANT].into_iter().flat_map(|it| [it; 14].into_iter().zip(0..)) {
+        for (size, bits) in
+            [1, 100, 5000, GIANT].into_iter().flat_map(|it| [it; 14].into_iter().zip(0..))
+        {
             let layout = Layout::from_size_align(size, 1 << bits).unwrap();
             unsafe {
                 let grown = Heap.realloc(Heap.alloc(layout), layout, 2 * size);

@@ -174,6 +174,19 @@ impl Body {
         self.regions.push(RegionData { parent: op.into(), ..Default::default() })
     }
 
+    /// Gives an operation a last region with the blocks of `read`, which belongs to none.
+    #[inline]
+    pub fn adopt_region(&mut self, op: Op, read: Region) {
+        if self.op_regions[op].len == 0 {
+            self.op_regions[op] = Run { start: read.as_u32(), len: 1 };
+            self.regions[read].parent = op.into();
+            self.edits += 1;
+        } else {
+            let region = self.push_region(op);
+            self.move_blocks(read, region, None);
+        }
+    }
+
     /// Moves all the blocks of `source` into `target`, before `next` or last.
     pub fn move_blocks(&mut self, source: Region, target: Region, next: Option<Block>) {
         debug_assert_ne!(source, target);
@@ -228,7 +241,8 @@ impl Body {
         // Each round climbs one level.
         loop {
             let block = self.block_of(last);
-            let (later, region) = (self.first_op_from(self.next_block(block)), self.region_of(block)?);
+            let (later, region) =
+                (self.first_op_from(self.next_block(block)), self.region_of(block)?);
             if later.is_some() || region == outermost {
                 return later;
             }

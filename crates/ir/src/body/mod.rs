@@ -125,6 +125,7 @@ pub struct Body {
     /// The operations that were changed or taken out, while someone explains a pass.
     touched: Option<Vec<Op>>,
     edits: u64,
+    may_hold_bodies: bool,
 }
 
 impl Body {
@@ -154,6 +155,7 @@ impl Body {
             journal: None,
             touched: None,
             edits: 0,
+            may_hold_bodies: false,
         }
     }
 
@@ -168,6 +170,11 @@ impl Body {
     #[inline]
     pub fn edits(&self) -> u64 {
         self.edits
+    }
+
+    /// False if no operation here has ever had a body of its own.
+    pub fn may_hold_bodies(&self) -> bool {
+        self.may_hold_bodies
     }
 
     /// The number of operations and operands, erased ones included: what a work budget grows with.

@@ -52,6 +52,11 @@ impl<'a> NewOp<'a> {
     }
 }
 
+#[inline]
+fn names_body(detail: Detail) -> bool {
+    matches!(detail, Detail::Dialect { body: Some(_), .. })
+}
+
 impl Body {
     /// Makes an operation with results of the given types. It is in no block until it is
     /// [placed](Self::place), but already counts among its operands' users.
@@ -66,6 +71,7 @@ impl Body {
         let blocks = self.edges.allocate(op, new.blocks);
         let NewOp { opcode, predicate, flags, detail, .. } = new;
         self.ops.push(OpData { opcode, predicate, flags, detail, operands, blocks, results });
+        self.may_hold_bodies |= names_body(detail);
         self.notes.push(Notes::default());
         self.op_order.add_member();
         operands.slots().for_each(|slot| self.link_use(slot));
@@ -136,6 +142,7 @@ impl Body {
 
     /// Replaces the detail.
     pub fn set_detail(&mut self, op: Op, detail: Detail) {
+        self.may_hold_bodies |= names_body(detail);
         self.update(op, detail, |data| &mut data.detail);
     }
 

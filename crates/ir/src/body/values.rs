@@ -57,9 +57,9 @@ impl Body {
     /// The type of a value.
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
-        match self.context.constant(value) {
-            Some(constant) => constant.ty,
-            None => self.values[value].ty,
+        match self.values.get(value) {
+            Some(data) => data.ty,
+            None => self.context.constant(value).expect("the value is this body's").ty,
         }
     }
 

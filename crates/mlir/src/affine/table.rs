@@ -102,6 +102,7 @@ struct Node {
     size: u32,
     has_dims: bool,
     is_pure: bool,
+    has_division: bool,
     has_sum_on_right: bool,
     simplified: OnceLock<AffineExpr>,
 }
@@ -140,7 +141,8 @@ pub struct SetData {
 #[derive(Default)]
 pub struct AffineTable {
     nodes: Interner<Node>,
-    maps: Interner<MapData>,
+    /// Each with the answer of [`Self::is_plain`].
+    maps: Interner<(MapData, OnceLock<bool>)>,
     sets: Interner<SetData>,
 }
 
@@ -158,6 +160,7 @@ impl AffineTable {
             size: 1,
             has_dims: false,
             is_pure: true,
+            has_division: false,
             has_sum_on_right: false,
             simplified: OnceLock::new(),
         };
@@ -184,6 +187,9 @@ impl AffineTable {
             size: left.size.saturating_add(right.size).saturating_add(1),
             has_dims: left.has_dims || right.has_dims,
             is_pure: left.is_pure && right.is_pure && (op == BinaryOp::Add || by_constant),
+            has_division: left.has_division
+                || right.has_division
+                || !matches!(op, BinaryOp::Add | BinaryOp::Mul),
             has_sum_on_right: left.has_sum_on_right || right.has_sum_on_right || is_sum_of_sum,
             ..leaf
         }
@@ -256,6 +262,11 @@ impl AffineTable {
         self.node(expr).is_pure
     }
 
+    /// Whether some part is a quotient or a remainder.
+    pub fn has_division(&self, expr: AffineExpr) -> bool {
+        self.node(expr).has_division
+    }
+
     /// Whether some part is `a + (b + c)`, which is printed without its parentheses.
     pub(super) fn has_sum_on_right(&self, expr: AffineExpr) -> bool {
         self.node(expr).has_sum_on_right
@@ -300,15 +311,33 @@ impl AffineTable {
     pub fn map(&self, dims: u32, symbols: u32, results: &[AffineExpr]) -> AffineMap {
         AffineMap::new(self.maps.intern_with(
             hash_of(&(dims, symbols, results)),
-            |known| (known.dims, known.symbols) == (dims, symbols) && *known.results == *results,
-            || MapData { dims, symbols, results: results.into() },
+            |(known, _)| {
+                (known.dims, known.symbols) == (dims, symbols) && *known.results == *results
+            },
+            || (MapData { dims, symbols, results: results.into() }, OnceLock::new()),
         ))
     }
 
     /// The variable counts and results of a map.
     #[inline]
     pub fn map_data(&self, map: AffineMap) -> &MapData {
-        self.maps.get(map.index())
+        &self.maps.get(map.index()).0
+    }
+
+    /// Whether a map uses all its variables, divides nothing, and is simplified and as it reads back.
+    #[inline]
+    pub fn is_plain(&self, map: AffineMap) -> bool {
+        let (map, is_plain) = self.maps.get(map.index());
+        *is_plain.get_or_init(|| {
+            let mut is_used = vec![false; map.inputs()];
+            let is_settled = |&expr: &AffineExpr| {
+                self.for_each_variable(expr, |it| is_used[it.input_index(map.dims)] = true);
+                !self.has_division(expr)
+                    && !self.has_sum_on_right(expr)
+                    && self.simplify(expr) == expr
+            };
+            map.results.iter().all(is_settled) && !is_used.contains(&false)
+        })
     }
 
     /// The map `(d0, d1, ...) -> (d0, d1, ...)`.

@@ -8,6 +8,8 @@ use super::{AffineExpr, AffineTable, BinaryOp, ExprKind, Variable};
 
 /// Walking so small a tree again costs less than remembering it.
 const LARGEST_UNREMEMBERED: u32 = 64;
+/// A tree of this many nodes is at most 8 deep, so it is walked with no stack of our own.
+const LARGEST_RECURSED: u32 = 15;
 
 /// A node whose operands have been replaced by what the walk made of them.
 #[derive(Clone, Copy)]
@@ -34,6 +36,9 @@ impl AffineTable {
         root: AffineExpr,
         mut visit: impl FnMut(AffineExpr, Visit<T>) -> T,
     ) -> T {
+        if self.size(root) <= LARGEST_RECURSED {
+            return self.reduce_small(root, &mut visit);
+        }
         let mut remembered = FxHashMap::default();
         let mut pending: SmallVec<[(AffineExpr, bool); 16]> = smallvec![(root, false)];
         let mut done: SmallVec<[T; 16]> = SmallVec::new();
@@ -61,6 +66,21 @@ impl AffineTable {
             done.push(result);
         }
         done[0]
+    }
+
+    fn reduce_small<T>(
+        &self,
+        expr: AffineExpr,
+        visit: &mut impl FnMut(AffineExpr, Visit<T>) -> T,
+    ) -> T {
+        let node = match self.kind(expr) {
+            ExprKind::Constant(value) => Visit::Constant(value),
+            ExprKind::Variable(variable) => Visit::Variable(variable),
+            ExprKind::Binary(op, left, right) => {
+                Visit::Binary(op, self.reduce_small(left, visit), self.reduce_small(right, visit))
+            }
+        };
+        visit(expr, node)
     }
 
     /// The value of an expression, given the values of some variables.

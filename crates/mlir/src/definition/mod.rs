@@ -194,6 +194,8 @@ pub struct OpInfo {
     pub default_dialect: &'static str,
     pub syntax: Syntax,
     pub hooks: &'static [Hook],
+    /// A rule on nothing but the operation's attributes and types, which runs once for like operations.
+    pub verify_types: Option<fn(&Check<'_>) -> Verdict>,
     /// Runs once all the operations of the body have the shape that their entries describe.
     pub verify: Option<fn(&Check<'_>) -> Verdict>,
     pub result_names: Option<fn(OpRef<'_>, &mut ResultNames)>,
@@ -227,6 +229,7 @@ impl OpInfo {
             default_dialect: "",
             syntax: Syntax::Generic,
             hooks: &[],
+            verify_types: None,
             verify: None,
             result_names: None,
         }
@@ -261,6 +264,7 @@ impl OpInfo {
         default_dialect(name: &'static str) => default_dialect: name;
         syntax(template: &'static str) => syntax: Syntax::Template(template);
         hooks(hooks: &'static [Hook]) => hooks: hooks;
+        verify_types(check: fn(&Check<'_>) -> Verdict) => verify_types: Some(check);
         verify(check: fn(&Check<'_>) -> Verdict) => verify: Some(check);
         result_names(name: fn(OpRef<'_>, &mut ResultNames)) => result_names: Some(name);
     }

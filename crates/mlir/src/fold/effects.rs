@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use cranelift_entity::EntitySet;
 use foldwright_ir::{Op, Opcode};
 use foldwright_num::Int;
 use rustc_hash::FxHashSet;
@@ -50,7 +51,7 @@ fn is_declared_pure(op: OpRef<'_>) -> bool {
 /// errs on the safe side after an edit.
 #[derive(Default)]
 pub struct DeadCode {
-    hold_effects: RefCell<FxHashSet<Op>>,
+    hold_effects: RefCell<EntitySet<Op>>,
 }
 
 impl DeadCode {
@@ -65,12 +66,12 @@ impl DeadCode {
 
     fn holds_effect(&self, op: OpRef<'_>) -> bool {
         let mut known = self.hold_effects.borrow_mut();
-        if known.contains(&op.op) {
+        if known.contains(op.op) {
             return true;
         }
         let mut nested = op.body.regions_of(op.op).flat_map(|region| op.body.walk(region));
         let is_culprit = |inner: &Op| {
-            own_effects(op.at(*inner)).intersects(LASTING_EFFECTS) || known.contains(inner)
+            own_effects(op.at(*inner)).intersects(LASTING_EFFECTS) || known.contains(*inner)
         };
         let Some(mut inner) = nested.find(is_culprit) else { return false };
         while inner != op.op

@@ -7,7 +7,7 @@ use foldwright_ir::{
 use smallvec::SmallVec;
 
 use super::context::is_same_name;
-use super::{Attr, Entries, MlirContext, NamedAttr, Types};
+use super::{Attr, AttrData, Entries, MlirContext, NamedAttr, Types};
 use crate::definition::{Inherent, Packed, Presence, SEGMENTS, Successors, Traits};
 use crate::dialects::{Arith, OpKind};
 
@@ -242,13 +242,20 @@ impl MlirContext {
         (!entries.is_empty()).then(|| self.dictionary(entries))
     }
 
-    /// The dictionary of `entries` with `name` set to `value`, or removed.
+    /// The dictionary of `entries`, which are sorted, with `name` set to `value`, or removed.
     pub fn with_entry(
         &self,
         entries: &[NamedAttr],
         name: &str,
         value: Option<Attr>,
     ) -> Option<Attr> {
+        if let Some(value) = value
+            && let Some(index) = entries.iter().position(|entry| self.is_named(entry.name, name))
+        {
+            let mut entries = Entries::from_slice(entries);
+            entries[index].value = value;
+            return Some(self.make_attr(AttrData::Dictionary(entries)));
+        }
         let name = self.symbol(name.as_bytes());
         let others = entries.iter().copied().filter(|entry| entry.name != name);
         self.dictionary_if_any(others.chain(value.map(|value| NamedAttr { name, value })).collect())
@@ -284,7 +291,7 @@ impl MlirContext {
         let view = self.op(body, op);
         let (range, old) = (view.group_range(group), view.operands());
         let operands = [&old[..range.start], values, &old[range.end..]].concat();
-        if view.has(Traits::SEGMENTS) {
+        if view.has(Traits::SEGMENTS) && range.len() != values.len() {
             let mut sizes = view.array_property(SEGMENTS).to_vec();
             sizes[group] = values.len() as i64;
             self.set_property(body, op, SEGMENTS, Some(self.dense_array(Type::I32, &sizes)));

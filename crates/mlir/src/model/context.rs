@@ -76,12 +76,17 @@ impl MlirContext {
     }
 
     /// Whether a symbol has this text.
-    #[inline]
+    #[inline(always)]
     pub fn is_named(&self, symbol: Symbol, name: &str) -> bool {
         match self.inherent_names.get(symbol.index() as usize) {
             Some(&known) => is_same_name(known, name),
-            None => self.text(symbol) == name.as_bytes(),
+            None => self.spells(symbol, name),
         }
+    }
+
+    #[inline(never)]
+    fn spells(&self, symbol: Symbol, name: &str) -> bool {
+        self.text(symbol) == name.as_bytes()
     }
 
     /// The `llvm` dialect's struct of this name, which has no body until one is defined.
@@ -92,11 +97,8 @@ impl MlirContext {
     }
 }
 
-/// Two names in the source code are most often one constant, or differ in length or at once.
-#[inline]
+/// Compares two names with no call of `memcmp`, which costs more than the short loop.
+#[inline(always)]
 pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
-    std::ptr::eq(first, second)
-        || first.len() == second.len()
-            && first.bytes().next() == second.bytes().next()
-            && first == second
+    first.len() == second.len() && (std::ptr::eq(first, second) || first.bytes().eq(second.bytes()))
 }

@@ -9,6 +9,7 @@ mod location;
 mod module;
 mod op_ref;
 mod references;
+mod signature;
 mod symbols;
 mod types;
 
@@ -21,5 +22,6 @@ pub use location::{LocationData, Message, Place, Report};
 pub use module::{Module, Nested, Resource, ResourceSection};
 pub use op_ref::OpRef;
 pub use references::References;
+pub(crate) use signature::{Signature, SignatureMap};
 pub use symbols::{Declaration, Symbols};
 pub use types::{DYNAMIC, MemRef, Shape, Strides, TypeData, Types};

@@ -78,7 +78,7 @@ impl Module {
     /// The bodies of the isolated operations in one body, in program order.
     pub fn children(&self, parent: BodyId) -> impl Iterator<Item = Nested> {
         let holder = self.body(parent);
-        holder.walk(Region::ROOT).filter_map(move |op| {
+        holder.walk(Region::ROOT).take_while(|_| holder.may_hold_bodies()).filter_map(move |op| {
             Some(Nested { body: self.context.op(holder, op).nested_body()?, parent, op })
         })
     }

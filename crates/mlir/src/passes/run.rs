@@ -163,9 +163,11 @@ impl Module {
             };
             (nested, edit(body, &mut scope))
         };
+        // Left to itself, rayon makes a few long runs, and one thread waits for the last.
+        let most_in_a_row = 1 + jobs.len() / 1024;
         match controls.fuel {
             Some(_) => jobs.into_iter().map(run).collect(),
-            None => jobs.into_par_iter().map(run).collect(),
+            None => jobs.into_par_iter().with_max_len(most_in_a_row).map(run).collect(),
         }
     }
 }

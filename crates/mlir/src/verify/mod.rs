@@ -10,11 +10,15 @@ use std::cell::RefCell;
 use std::ops::Deref;
 
 use foldwright_ir::{BodyId, Region, Type};
-use rayon::prelude::*;
+use foldwright_rewrite::parallel::{batches, map_with_state};
 
+use self::shape::Signatures;
 use crate::dialects::OpKind;
 use crate::dialects::affine::Roles;
 use crate::model::{Attr, Declaration, Module, Nested, OpRef, Report, Symbols};
+
+/// How many operations a thread takes at a time.
+const BATCH_OPS: usize = 500;
 
 /// The outcome of a check. The message goes after `'name' op`.
 pub type Verdict = Result<(), String>;
@@ -122,24 +126,29 @@ pub fn verify_module(module: &Module) -> Result<(), Report> {
     // The top body is checked as if the module in it were around it too.
     let all: Vec<Nested> =
         std::iter::once(Nested { body: Module::TOP, ..root }).chain(bodies).collect();
-    let first_error = all.par_iter().find_map_first(|&nested| {
+    let error_in = |signatures: &mut Signatures, nested: Nested| {
         let owner = module.owner(nested);
         let is_in_unknown = is_in_unknown[nested.body.index() as usize];
         let view = OpRef { body: module.body(nested.body), ..owner };
         let (body_id, affine_scope) = (nested.body, Region::ROOT);
-        structure::verify_body(Check {
+        let affine_roles = &RefCell::default();
+        let check = Check {
             view,
             module,
             symbols: &symbols,
             body_id,
             owner,
             affine_scope,
-            affine_roles: &RefCell::default(),
+            affine_roles,
             is_in_unknown,
-        })
-        .err()
+        };
+        structure::verify_body(check, signatures).err()
+    };
+    let jobs = batches(all.iter().map(|it| module.body(it.body).op_capacity()), BATCH_OPS);
+    let (errors, _) = map_with_state(&jobs, Signatures::default, |signatures, batch| {
+        all[batch.clone()].iter().find_map(|&nested| error_in(signatures, nested))
     });
-    match (first_error, symbols.redefinition) {
+    match (errors.into_iter().flatten().next(), symbols.redefinition) {
         (Some(error), _) => Err(error),
         (None, Some((name, later))) => {
             let name = module.context.text(name).escape_ascii();

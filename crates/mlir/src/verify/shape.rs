@@ -1,46 +1,20 @@
 //! Checks one operation against its table entry: attributes, counts, types and traits.
 
-use foldwright_ir::{Op, Region, Type, hash_of};
+use foldwright_ir::{Region, Type};
 
 use super::{Check, Verdict, ensure};
 use crate::definition::{
     Arity, Blocks, Group, Presence, SEGMENTS, Slot, Successors, Traits, TypeRule,
 };
-use crate::model::{AttrData, DYNAMIC, OpRef, TypeData};
+use crate::model::{AttrData, DYNAMIC, OpRef, Signature, SignatureMap, TypeData};
 
-/// How many operations a [`Signatures`] remembers.
-const REMEMBERED: usize = 256;
-
-/// Operations of one body whose attributes and types have passed. Most have a like one before them.
-pub(super) struct Signatures([Option<Op>; REMEMBERED]);
-
-impl Default for Signatures {
-    fn default() -> Self {
-        Self([None; REMEMBERED])
-    }
-}
-
-impl Signatures {
-    #[inline]
-    fn verify(&mut self, op: OpRef<'_>) -> Verdict {
-        let seed = hash_of(&(op.kind().number(), op.properties_attr(), op.result_type()));
-        let hash = op.operand_types().fold(seed, |hash, ty| hash_of(&(hash, ty)));
-        let slot = &mut self.0[hash as usize % REMEMBERED];
-        let is_alike = |known| {
-            op.body.is_same_operation(known, op.op)
-                && op.at(known).operand_types().eq(op.operand_types())
-        };
-        if !slot.is_some_and(is_alike) {
-            verify_signature(op)?;
-            *slot = Some(op.op);
-        }
-        Ok(())
-    }
-}
+/// The signatures that have passed.
+pub(super) type Signatures = SignatureMap<()>;
 
 /// Checks what rests on nothing but the operation's kind, properties and types.
-fn verify_signature(op: OpRef<'_>) -> Verdict {
-    let info = op.info();
+#[inline(never)]
+fn verify_signature(check: &Check<'_>) -> Verdict {
+    let (op, info) = (check.view, check.info());
     verify_inherent(op)?;
     if info.traits.contains(Traits::SEGMENTS) {
         verify_segments(op)?;
@@ -49,14 +23,21 @@ fn verify_signature(op: OpRef<'_>) -> Verdict {
     }
     verify_count("result", info.results, op.body.results(op.op).len())?;
     verify_types(op)?;
-    if info.traits.contains(Traits::ELEMENTWISE) { verify_elementwise(op) } else { Ok(()) }
+    if info.traits.contains(Traits::ELEMENTWISE) {
+        verify_elementwise(op)?;
+    }
+    info.verify_types.map_or(Ok(()), |verify| verify(check))
 }
 
 /// After this, the operation's groups, regions and successor operands may be read.
 #[inline]
 pub(super) fn verify_shape(check: &Check<'_>, signatures: &mut Signatures) -> Verdict {
     let (op, info) = (check.view, check.info());
-    signatures.verify(op)?;
+    let signature = Signature::of(op);
+    if signature.as_ref().and_then(|it| signatures.get(it)).is_none() {
+        verify_signature(check)?;
+        signature.into_iter().for_each(|it| signatures.insert(it, ()));
+    }
     verify_regions(check)?;
     verify_successors(op)?;
     if !info.parents.is_empty() && !info.parents.contains(&check.enclosing().kind()) {

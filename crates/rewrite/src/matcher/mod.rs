@@ -4,7 +4,8 @@ mod lanes;
 mod pattern;
 pub(crate) mod plan;
 
-use foldwright_ir::{Body, Op, Opcode, Type, Value};
+use foldwright_ir::{Op, Opcode, Type, Value};
+use foldwright_num::Int;
 use foldwright_rules::{Operand, Outline, Rule, RuleTable};
 
 pub(crate) use self::pattern::Match;
@@ -23,20 +24,31 @@ pub enum Simplified {
 }
 
 #[inline]
-fn outline(body: &Body, op: Op) -> Outline {
+fn outline_of_number(number: &Int) -> Operand {
+    match number {
+        _ if number.width() == 1 => Operand::Result(Opcode::Constant),
+        _ if number.is_zero() => Operand::Zero,
+        _ if number.is_one() => Operand::One,
+        _ if number.is_all_ones() => Operand::AllOnes,
+        _ => Operand::OtherNumber,
+    }
+}
+
+#[inline]
+fn outline(facts: &Facts<'_>, op: Op) -> Outline {
+    let body = facts.body;
     let (context, values) = (body.context(), body.inputs(op));
     let mut operands = [Operand::Result(Opcode::Other); 3];
     for (operand, &value) in operands.iter_mut().zip(values) {
-        *operand =
-            match (body.defining_op(value), context.as_int(value).filter(|it| it.width() > 1)) {
-                (Some(source), _) => Operand::Result(body.opcode(source)),
-                (_, Some(number)) if number.is_zero() => Operand::Zero,
-                (_, Some(number)) if number.is_one() => Operand::One,
-                (_, Some(number)) if number.is_all_ones() => Operand::AllOnes,
-                (_, Some(_)) => Operand::OtherNumber,
-                _ if value.is_constant() => Operand::Result(Opcode::Constant),
-                _ => continue,
-            };
+        let constant = Operand::Result(Opcode::Constant);
+        *operand = match body.defining_op(value).map(|source| body.opcode(source)) {
+            Some(Opcode::Constant) => facts.int(value).as_ref().map_or(constant, outline_of_number),
+            Some(opcode) => Operand::Result(opcode),
+            None if value.is_constant() => {
+                context.as_int(value).map_or(constant, outline_of_number)
+            }
+            None => continue,
+        };
     }
     let second = values.get(1).or(values.first());
     Outline {
@@ -61,7 +73,7 @@ pub(crate) fn first_match<'rules, T>(
     if !table.has_root(opcode) || !facts.is_transparent(op) {
         return None;
     }
-    let mut candidates = table.candidates(outline(body, op)).peekable();
+    let mut candidates = table.candidates(outline(facts, op)).peekable();
     candidates.peek()?;
     let mut attempt = Match::new(facts, op);
     let (rule, plan) = candidates.find_map(|rule| {

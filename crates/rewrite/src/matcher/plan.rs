@@ -4,7 +4,7 @@
 //! expressions as SMT terms. Recursion follows a rule's own text, whose depth the checker bounds.
 
 use foldwright_ir::{Flags, Opcode, Predicate};
-use foldwright_num::{Float, Int};
+use foldwright_num::{Float, FloatKind, Int};
 use foldwright_rules::{
     Class, ExprId, ExprKind, Literal, PredicateBase, PredicateExpr, Query, Register, Rule,
     is_scalar_operand,
@@ -87,6 +87,14 @@ pub fn literal_lane(literal: Literal, ty: LaneType) -> Option<Lane> {
         }
         (Literal::SignedMin, LaneType::Int(width)) => Some(Lane::Int(Int::signed_min(width))),
         (Literal::SignedMax, LaneType::Int(width)) => Some(Lane::Int(Int::signed_max(width))),
+        (Literal::Float(number), LaneType::Float(FloatKind::Single))
+            if f64::from(number as f32) == number =>
+        {
+            Some(Lane::Float(Float::from_bits(FloatKind::Single, (number as f32).to_bits().into())))
+        }
+        (Literal::Float(number), LaneType::Float(FloatKind::Double)) => {
+            Some(Lane::Float(Float::from_f64(number)))
+        }
         (Literal::Float(number), LaneType::Float(kind)) => {
             Float::from_f64(number).convert_exactly(kind).map(Lane::Float)
         }

@@ -17,6 +17,7 @@ mod stream;
 mod types;
 
 use foldwright_ir::{AttributeList, Block, Diagnostic, GlobalId, MetadataId, Symbol, Type};
+use foldwright_rewrite::parallel::{batches, map_with_state};
 use rustc_hash::FxHashMap;
 
 use self::constants::{BlockReference, Known};
@@ -24,7 +25,6 @@ use self::container::Container;
 use self::stream::{Span, Stream};
 use super::codes::{self, block};
 use crate::module::{AttachmentKind, GlobalKind, Module};
-use crate::parallel::{batches, map_with_state};
 use crate::text::ReadOptions;
 use crate::text::keywords::numbered_label;
 use crate::upgrade::{Checks, upgrade};

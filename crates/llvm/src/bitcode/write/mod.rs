@@ -13,13 +13,13 @@ mod stream;
 mod tables;
 
 use foldwright_ir::Symbol;
+use foldwright_rewrite::parallel::{batches, map_with_state};
 
 use self::numbering::Numbering;
 use self::stream::{Abbreviation, Form, Stream};
 use super::codes::{block, minor, module};
 use super::{MAGIC, WRAPPER_MAGIC};
 use crate::module::Module;
-use crate::parallel::{batches, map_with_state};
 use crate::target::{Architecture, ObjectFormat, Triple};
 
 /// How many instructions a thread takes at a time.

@@ -8,12 +8,12 @@ use std::hash::Hash;
 use foldwright_ir::{
     AttributeList, Body, ConstantKind, Detail, GlobalId, MetadataId, Symbol, Type, Value,
 };
+use foldwright_rewrite::parallel::map_with_state;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{constants, metadata};
 use crate::module::type_rules::type_parts;
 use crate::module::{AttachmentKind, Attribute, GlobalKind, Metadata, Module};
-use crate::parallel::map_with_state;
 use crate::seen::Seen;
 
 /// Things in the order that they were added.

@@ -21,12 +21,12 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use foldwright_ir::{GlobalId, Type};
+use foldwright_rewrite::parallel::{InOrder, batches, map_with_state};
 
 pub(crate) use self::excerpts::{Excerpts, Numbering, spell_instruction};
 use self::printer::Printer;
 use self::survey::Survey;
 use crate::module::Module;
-use crate::parallel::{InOrder, batches, map_with_state};
 
 /// About how many lines a thread takes at a time.
 const BATCH_LINES: usize = 4096;

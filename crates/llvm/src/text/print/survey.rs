@@ -1,6 +1,7 @@
 //! Decides what the text lists and how it numbers that: each thing in the order of its first use.
 
 use foldwright_ir::{ConstantKind, GlobalId, MetadataId, Symbol, Type, TypeKind, Value};
+use foldwright_rewrite::parallel::{batches, map_with_state};
 use rustc_hash::FxHashMap;
 
 use super::locals::Locals;
@@ -10,7 +11,6 @@ use crate::module::type_rules::type_parts;
 use crate::module::{
     Attribute, AttributeSetId, Field, Global, GlobalKind, Metadata, Module, Node, NodeKind, Slot,
 };
-use crate::parallel::{batches, map_with_state};
 use crate::seen::Seen;
 
 /// In a table of numbers, what has none.

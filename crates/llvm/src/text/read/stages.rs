@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use foldwright_ir::{Body, Diagnostic, GlobalId, Type, TypeKind};
+use foldwright_rewrite::parallel::{batches, map_with_state};
 use rustc_hash::FxHashMap;
 
 use super::ReadOptions;
@@ -16,7 +17,6 @@ use super::scan::{Item, Items};
 use super::symbols::Symbols;
 use crate::module::drafts::Drafts;
 use crate::module::{Global, GlobalKind, Module, Variable};
-use crate::parallel::{batches, map_with_state};
 use crate::text::keywords::NUMBERED_LABEL;
 use crate::verify::Place;
 

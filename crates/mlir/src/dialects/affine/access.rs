@@ -2,7 +2,7 @@
 
 use foldwright_ir::Type;
 
-use super::operands::{print_inline, result_count, verify_count, verify_dims, verify_roles};
+use super::operands::{print_inline, result_count, verify_count, verify_dims};
 use super::{Affine, MAP, MapPlace};
 use crate::dialects::OpKind;
 use crate::dialects::memref::PREFETCH_HINTS;
@@ -123,7 +123,7 @@ pub(super) fn verify_access(check: &Check<'_>) -> Verdict {
     }
     verify_rank(check, place)?;
     ensure!(verify_count(check, place).is_ok(), "expects as many subscripts as affine map inputs");
-    verify_roles(check, place)
+    Ok(())
 }
 
 /// `%memref[subscripts], read, locality<3>, data : memref`

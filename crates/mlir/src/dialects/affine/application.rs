@@ -3,20 +3,77 @@
 use std::ops::Range;
 
 use foldwright_ir::{Body, Op, Value};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Affine, CONDITION, FOR_BOUNDS, MAP, parallel};
-use crate::affine::{AffineExpr, Constraint, Variable};
+use crate::affine::{AffineExpr, AffineMap, Constraint, MapData, Variable};
 use crate::definition::Traits;
 use crate::dialects::OpKind;
 use crate::model::{Attr, AttrData, MlirContext, OpRef};
 
 /// The results of a map, or the constraints of a set, with a value for each variable.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Default, PartialEq, Eq)]
 pub struct Application {
     pub exprs: SmallVec<[AffineExpr; 4]>,
     pub dims: SmallVec<[Value; 4]>,
     pub symbols: SmallVec<[Value; 4]>,
+}
+
+/// Copies in bulk, where the derived clone would go item by item.
+impl Clone for Application {
+    fn clone(&self) -> Self {
+        let (dims, symbols) =
+            (SmallVec::from_slice(&self.dims), SmallVec::from_slice(&self.symbols));
+        Self { exprs: SmallVec::from_slice(&self.exprs), dims, symbols }
+    }
+}
+
+/// A map and its operands, where they are. The operation's attributes and types have been verified.
+#[derive(Clone, Copy)]
+pub(super) struct Applied<'a> {
+    pub map: AffineMap,
+    pub data: &'a MapData,
+    pub operands: &'a [Value],
+}
+
+impl<'a> Applied<'a> {
+    #[inline(always)]
+    fn new(
+        op: OpRef<'a>,
+        attr: Attr,
+        operands: impl FnOnce(usize) -> Range<usize>,
+    ) -> Option<Self> {
+        let map = op.context.as_map(attr)?;
+        let data = op.context.affine.map_data(map);
+        Some(Self { map, data, operands: &op.operands()[operands(data.inputs())] })
+    }
+
+    /// What an operation applies whose only property is a map of its last operands.
+    #[inline(always)]
+    pub fn sole(op: OpRef<'a>) -> Option<Self> {
+        let ([only], count) = (op.properties(), op.operands().len()) else { return None };
+        Self::new(op, only.value, |inputs| count - inputs..count)
+    }
+
+    /// The lower and the upper bound of an `affine.for`, and its step.
+    #[inline(always)]
+    pub fn bounds(op: OpRef<'a>) -> ([Self; 2], i64) {
+        let read = || {
+            // The properties are sorted by name.
+            let [lower, _sizes, step, upper] = op.properties() else { return None };
+            let lower = Self::new(op, lower.value, |inputs| 0..inputs)?;
+            let start = lower.operands.len();
+            let upper = Self::new(op, upper.value, |inputs| start..start + inputs)?;
+            Some(([lower, upper], op.context.as_i64(step.value)?))
+        };
+        read().expect("a loop has its bounds and its step")
+    }
+
+    /// The dimensions and the symbols.
+    #[inline]
+    pub fn variables(self) -> (&'a [Value], &'a [Value]) {
+        self.operands.split_at(self.data.dims as usize)
+    }
 }
 
 impl Application {
@@ -72,15 +129,17 @@ impl MapPlace {
     pub fn all(op: OpRef<'_>) -> SmallVec<[Self; 3]> {
         let OpKind::Affine(kind) = op.kind() else { return SmallVec::new() };
         let from = |name, start| Self { name, operands: start..op.operands().len() };
-        let only = |place| std::iter::once(place).collect();
+        let only = |place| smallvec![place];
         match kind {
             Affine::Apply | Affine::Min | Affine::Max => only(from(MAP, 0)),
             Affine::Load | Affine::VectorLoad | Affine::Prefetch => only(from(MAP, 1)),
             Affine::Store | Affine::VectorStore => only(from(MAP, 2)),
             Affine::If => only(from(CONDITION, 0)),
-            Affine::For => (0..2)
-                .map(|group| Self { name: FOR_BOUNDS[group], operands: op.group_range(group) })
-                .collect(),
+            Affine::For => {
+                let bound =
+                    |group| Self { name: FOR_BOUNDS[group], operands: op.group_range(group) };
+                smallvec![bound(0), bound(1)]
+            }
             Affine::Parallel => Self::in_turn(op, &parallel::MAPS, 0),
             Affine::DmaStart | Affine::DmaWait => {
                 Self::in_turn(op, Self::transfer_maps(op.kind()), 1)

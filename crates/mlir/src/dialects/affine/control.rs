@@ -3,8 +3,10 @@
 use foldwright_ir::Type;
 use smallvec::SmallVec;
 
-use super::operands::{parse_variables, print_applied, result_count, verify_roles};
-use super::{Affine, CONDITION, FOR_BOUNDS, MapPlace, STEP};
+use super::operands::{
+    parse_variables, print_applied, result_count, verify_count, verify_roles, verify_variables,
+};
+use super::{Affine, Applied, CONDITION, FOR_BOUNDS, MapPlace, STEP};
 use crate::affine::Variable;
 use crate::dialects::OpKind;
 use crate::dialects::scf::{
@@ -123,18 +125,13 @@ pub(super) fn body_style(op: OpRef<'_>) -> RegionStyle {
     RegionStyle::without_arguments(op.result_types().len() > 0)
 }
 
-pub(super) fn verify_for(check: &Check<'_>) -> Verdict {
+pub(super) fn verify_bounds(check: &Check<'_>) -> Verdict {
     ensure!(
         check.int_property(STEP).is_some_and(|step| step > 0),
         "expected step to be representable as a positive signed integer"
     );
-    let mut arguments = check.types(check.region_arguments(0));
-    ensure!(
-        arguments.next() == Some(Type::INDEX),
-        "expected body to have a single index argument for the induction variable"
-    );
     for (place, (name, _)) in MapPlace::all(check.view).iter().zip(BOUND_WORDS) {
-        verify_roles(check, place)?;
+        verify_count(check, place)?;
         ensure!(
             result_count(check.view, place) > 0,
             "expected {name} bound map to have at least one result"
@@ -144,7 +141,18 @@ pub(super) fn verify_for(check: &Check<'_>) -> Verdict {
         "initial values and results",
         check.types(check.group(2)),
         check.result_types(),
-    )?;
+    )
+}
+
+pub(super) fn verify_for(check: &Check<'_>) -> Verdict {
+    let mut arguments = check.types(check.region_arguments(0));
+    ensure!(
+        arguments.next() == Some(Type::INDEX),
+        "expected body to have a single index argument for the induction variable"
+    );
+    for bound in Applied::bounds(check.view).0 {
+        verify_variables(check, bound.variables())?;
+    }
     check.same_types("loop-carried arguments and results", arguments, check.result_types())
 }
 

@@ -11,6 +11,7 @@ mod roles;
 
 use foldwright_ir::Type;
 
+use self::application::Applied;
 pub use self::application::{Application, MapPlace};
 pub(crate) use self::folds::{FOLDS, PATTERNS};
 pub use self::folds::{folded_apply, trip_count};
@@ -35,7 +36,7 @@ pub const STEP: &str = "step";
 operations! {
     /// The operations of the `affine` dialect.
     Affine "affine" {
-        Apply "apply" => ARITHMETIC.custom(operands::parse_apply, operands::print_arithmetic).verify(operands::verify_apply);
+        Apply "apply" => ARITHMETIC.custom(operands::parse_apply, operands::print_arithmetic).verify_types(operands::verify_single_result).verify(operands::verify_apply);
         Min "min" => EXTREMUM;
         Max "max" => EXTREMUM;
         For "for" => LOOP
@@ -47,6 +48,7 @@ operations! {
                 Inherent::required(STEP, AttrRule::Int(Type::INDEX)),
             ])
             .custom(control::parse_for, control::print_for)
+            .verify_types(control::verify_bounds)
             .verify(control::verify_for);
         If "if" => STRUCTURED
             .operands(&[INDICES])
@@ -102,7 +104,7 @@ const ARITHMETIC: OpInfo =
     OpInfo::new(Traits::PURE).operands(&[INDICES]).results(&[INDEX]).inherent(ONE_MAP);
 const EXTREMUM: OpInfo = ARITHMETIC
     .custom(operands::parse_extremum, operands::print_arithmetic)
-    .verify(operands::verify_extremum);
+    .verify_types(operands::verify_extremum);
 const STRUCTURED: OpInfo = OpInfo::new(Traits::RECURSIVE_EFFECTS)
     .results(&[many(Any)])
     .terminator(OpKind::Affine(Affine::Yield));
@@ -111,7 +113,11 @@ const LOOP: OpInfo =
 const ACCESS: OpInfo = OpInfo::new(Traits::empty())
     .inherent(ONE_MAP)
     .custom(access::parse_access, access::print_access)
-    .verify(access::verify_access);
+    .verify_types(access::verify_access)
+    .verify(|check| {
+        Applied::sole(check.view)
+            .map_or(Ok(()), |it| operands::verify_variables(check, it.variables()))
+    });
 const LOAD: OpInfo = ACCESS.with(Traits::READS).operands(&[MEMREF, INDICES]).results(&[one(Any)]);
 const STORE: OpInfo = ACCESS.with(Traits::WRITES).operands(&[one(Any), MEMREF, INDICES]);
 const DMA: OpInfo = OpInfo::new(Traits::empty())

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::application::variable_counts;
-use super::{Affine, Application, MAP, MapPlace, Role, bound_groups};
+use super::{Affine, Application, Applied, MAP, MapPlace, Role, bound_groups};
 use crate::affine::{AffineExpr, Variable};
 use crate::dialects::OpKind;
 use crate::model::{Attr, AttrData, OpRef};
@@ -113,13 +113,22 @@ pub(super) fn verify_count<'a>(
     }
 }
 
+#[inline]
 fn role_of(check: &Check<'_>, value: Value) -> Role {
     check.affine_roles.borrow_mut().possible(check.view, check.affine_scope, value)
 }
 
 /// Checks that each operand of a place may stand for its variable.
 pub(super) fn verify_roles(check: &Check<'_>, place: &MapPlace) -> Verdict {
-    let (dims, symbols) = verify_count(check, place)?;
+    verify_variables(check, verify_count(check, place)?)
+}
+
+/// The same for some dimensions and symbols.
+#[inline]
+pub(super) fn verify_variables(
+    check: &Check<'_>,
+    (dims, symbols): (&[Value], &[Value]),
+) -> Verdict {
     verify_dims(check, dims)?;
     ensure!(
         symbols.iter().all(|&it| role_of(check, it) == Role::Symbol),
@@ -129,6 +138,7 @@ pub(super) fn verify_roles(check: &Check<'_>, place: &MapPlace) -> Verdict {
 }
 
 /// Checks that each value is a dimension or a symbol.
+#[inline]
 pub(super) fn verify_dims(check: &Check<'_>, values: &[Value]) -> Verdict {
     ensure!(
         values.iter().all(|&it| role_of(check, it) >= Role::Dim),
@@ -177,11 +187,16 @@ pub(super) fn print_arithmetic(printer: &mut Printer<'_>, op: OpRef<'_>) -> Prin
     Print::Done
 }
 
+pub(super) fn verify_single_result(check: &Check<'_>) -> Verdict {
+    let place = &MapPlace::all(check.view)[0];
+    verify_count(check, place)?;
+    ensure!(result_count(check.view, place) == 1, "mapping must produce one value");
+    Ok(())
+}
+
 /// Any index will do as an operand, except a dimension in the place of a symbol.
 pub(super) fn verify_apply(check: &Check<'_>) -> Verdict {
-    let place = &MapPlace::all(check.view)[0];
-    let (_, symbols) = verify_count(check, place)?;
-    ensure!(result_count(check.view, place) == 1, "mapping must produce one value");
+    let symbols = Applied::sole(check.view).map_or(&[][..], |it| it.variables().1);
     ensure!(
         symbols.iter().all(|&it| role_of(check, it) != Role::Dim),
         "dimensional operand cannot be used as a symbol"

@@ -39,13 +39,19 @@ pub struct Roles {
     scopes: FxHashMap<Region, Region>,
     /// For the verifier: the scope of the use, taking each unknown operation to be one.
     doubtful_scope: Option<Region>,
+    /// For the verifier: the roles for uses in the root scope, which most are, by value.
+    in_root: Vec<Option<Role>>,
     is_limited: bool,
 }
 
 impl Roles {
     /// The role of one value, or `Neither` if a short search does not tell. `user` is any
     /// operation of the body.
+    #[inline]
     pub fn glance(user: OpRef<'_>, value: Value) -> Role {
+        if is_counter(user, value) && user.body.ty(value) == Type::INDEX {
+            return Role::Dim;
+        }
         Self { is_limited: true, ..Self::default() }.certain(user, value)
     }
 
@@ -56,9 +62,20 @@ impl Roles {
     }
 
     /// The best role that any meaning of unknown operations allows, for a use within `scope`.
+    #[inline]
     pub(super) fn possible(&mut self, user: OpRef<'_>, scope: Region, value: Value) -> Role {
+        let known = self.in_root.get(value.as_u32() as usize).filter(|_| scope == Region::ROOT);
+        known.copied().flatten().unwrap_or_else(|| self.search_within(user, scope, value))
+    }
+
+    fn search_within(&mut self, user: OpRef<'_>, scope: Region, value: Value) -> Role {
         self.doubtful_scope = Some(scope);
-        self.search(user, value)
+        let role = self.search(user, value);
+        if scope == Region::ROOT {
+            self.in_root.resize(user.body.value_capacity(), None);
+            self.in_root[value.as_u32() as usize] = Some(role);
+        }
+        role
     }
 
     fn search(&mut self, user: OpRef<'_>, root: Value) -> Role {
@@ -172,11 +189,13 @@ impl Roles {
 }
 
 /// The operation in whose region `value` is a block argument.
+#[inline]
 pub fn argument_owner(user: OpRef<'_>, value: Value) -> Option<Op> {
     let Definition::Argument(block) = user.body.definition(value) else { return None };
     user.body.region_parent(user.body.region_of(block)?)
 }
 
+#[inline]
 fn is_counter(user: OpRef<'_>, value: Value) -> bool {
     argument_owner(user, value).map(|op| user.at(op)).is_some_and(|owner| match owner.kind() {
         OpKind::Affine(Affine::For) => owner.region_arguments(0).first() == Some(&value),

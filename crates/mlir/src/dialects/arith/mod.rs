@@ -57,20 +57,20 @@ operations! {
         MaxNumF "maxnumf" => FLOAT_SYMMETRIC.opcode(Opcode::MaxNum);
         MinNumF "minnumf" => FLOAT_SYMMETRIC.opcode(Opcode::MinNum);
 
-        ExtUI "extui" => INT_TO_INT.opcode(Opcode::ZExt).verify(|check| resizes(check, Widens::Yes));
-        ExtSI "extsi" => INT_TO_INT.opcode(Opcode::SExt).verify(|check| resizes(check, Widens::Yes));
-        TruncI "trunci" => TRUNCATE_INT.opcode(Opcode::Trunc).verify(|check| resizes(check, Widens::No));
-        ExtF "extf" => EXTEND_FLOAT.opcode(Opcode::FpExt).verify(|check| resizes(check, Widens::Yes));
-        TruncF "truncf" => TRUNCATE_FLOAT.opcode(Opcode::FpTrunc).verify(|check| resizes(check, Widens::No));
-        ScalingExtF "scaling_extf" => SCALING_EXTEND.verify(|check| resizes(check, Widens::Yes));
-        ScalingTruncF "scaling_truncf" => SCALING_TRUNCATE.verify(|check| resizes(check, Widens::No));
+        ExtUI "extui" => INT_TO_INT.opcode(Opcode::ZExt).verify_types(|check| resizes(check, Widens::Yes));
+        ExtSI "extsi" => INT_TO_INT.opcode(Opcode::SExt).verify_types(|check| resizes(check, Widens::Yes));
+        TruncI "trunci" => TRUNCATE_INT.opcode(Opcode::Trunc).verify_types(|check| resizes(check, Widens::No));
+        ExtF "extf" => EXTEND_FLOAT.opcode(Opcode::FpExt).verify_types(|check| resizes(check, Widens::Yes));
+        TruncF "truncf" => TRUNCATE_FLOAT.opcode(Opcode::FpTrunc).verify_types(|check| resizes(check, Widens::No));
+        ScalingExtF "scaling_extf" => SCALING_EXTEND.verify_types(|check| resizes(check, Widens::Yes));
+        ScalingTruncF "scaling_truncf" => SCALING_TRUNCATE.verify_types(|check| resizes(check, Widens::No));
         UIToFP "uitofp" => INT_TO_FLOAT.opcode(Opcode::UiToFp);
         SIToFP "sitofp" => INT_TO_FLOAT.opcode(Opcode::SiToFp);
         FPToUI "fptoui" => FLOAT_TO_INT.opcode(Opcode::FpToUi);
         FPToSI "fptosi" => FLOAT_TO_INT.opcode(Opcode::FpToSi);
-        IndexCast "index_cast" => CAST.verify(checks::index_cast);
-        IndexCastUI "index_castui" => CAST.verify(checks::index_cast);
-        Bitcast "bitcast" => CAST.opcode(Opcode::Bitcast).verify(checks::bitcast);
+        IndexCast "index_cast" => CAST.verify_types(checks::index_cast);
+        IndexCastUI "index_castui" => CAST.verify_types(checks::index_cast);
+        Bitcast "bitcast" => CAST.opcode(Opcode::Bitcast).verify_types(checks::bitcast);
 
         CmpI "cmpi" => COMPARE_INTS.opcode(Opcode::ICmp);
         CmpF "cmpf" => COMPARE_FLOATS.opcode(Opcode::FCmp);

@@ -78,7 +78,7 @@ pub(super) const CONSTANT: OpInfo = OpInfo::new(Traits::PURE)
     .inherent(&[Inherent::required("value", AttrRule::Is(&TYPED))])
     .syntax("$attrs $value")
     .result_names(name_constant)
-    .verify(checks::constant);
+    .verify_types(checks::constant);
 
 const BINARY: OpInfo = UNIFORM.results(&[INTEGERS]).syntax(" $0, $1$attrs : $r0");
 pub(super) const SYMMETRIC: OpInfo = BINARY.with(Traits::COMMUTATIVE);
@@ -110,7 +110,7 @@ pub(super) const CAST: OpInfo = ELEMENTWISE
     .operands(&[one(Any)])
     .results(&[one(Any)])
     .syntax(" $0$attrs : $t0 to $r0")
-    .verify(checks::cast);
+    .verify_types(checks::cast);
 pub(super) const INT_TO_INT: OpInfo = CAST.operands(&[FIXED_INTEGERS]).results(&[FIXED_INTEGERS]);
 pub(super) const INT_TO_FLOAT: OpInfo = INT_TO_INT.results(&[FLOATS]);
 pub(super) const FLOAT_TO_INT: OpInfo = INT_TO_INT.operands(&[FLOATS]);
@@ -148,7 +148,7 @@ pub(super) const SELECT: OpInfo = ELEMENTWISE
     .results(&[one(Any)])
     .syntax(" $0, $1, $2$attrs : $&0")
     .hooks(&[Hook { parse: parse_select_types, print: print_select_types, covers: &[] }])
-    .verify(checks::select);
+    .verify_types(checks::select);
 
 /// `%c42_i32`, `%c0` for an index, `%true`, and `%cst` for all else.
 fn name_constant(op: OpRef<'_>, names: &mut ResultNames) {

@@ -63,8 +63,8 @@ operations! {
         Freeze "freeze" => PURE.operands(&[LIKE_RESULT]).results(&[VALUE]).syntax(" $0$attrs : $r0");
 
         Trunc "trunc" => INT_CAST.inherent(&[OVERFLOW]).syntax(" $0{ overflow<$overflowFlags>}$attrs : $t0 to $r0");
-        ZExt "zext" => NOT_NEGATIVE_CAST.verify(checks::extension);
-        SExt "sext" => INT_CAST.verify(checks::extension);
+        ZExt "zext" => NOT_NEGATIVE_CAST.verify_types(checks::extension);
+        SExt "sext" => INT_CAST.verify_types(checks::extension);
         UiToFp "uitofp" => NOT_NEGATIVE_CAST.results(&[FLOATS]);
         SiToFp "sitofp" => INT_CAST.results(&[FLOATS]);
         FpToUi "fptoui" => INT_CAST.operands(&[FLOATS]);
@@ -74,12 +74,12 @@ operations! {
         PtrToInt "ptrtoint" => INT_CAST.operands(&[POINTERS]);
         IntToPtr "inttoptr" => INT_CAST.results(&[POINTERS]).inherent(&[kept("dereferenceable")]);
         AddrSpaceCast "addrspacecast" => INT_CAST.operands(&[POINTERS]).results(&[POINTERS]);
-        Bitcast "bitcast" => INT_CAST.operands(&[VALUE]).results(&[VALUE]).verify(checks::bitcast);
+        Bitcast "bitcast" => INT_CAST.operands(&[VALUE]).results(&[VALUE]).verify_types(checks::bitcast);
 
         Constant "mlir.constant" => NULLARY
             .inherent(&[Inherent::required("value", AttrRule::Any)])
             .syntax("($value)$attrs : $r0")
-            .verify(checks::constant);
+            .verify_types(checks::constant);
         Undef "mlir.undef" => NULLARY;
         Poison "mlir.poison" => NULLARY;
         Zero "mlir.zero" => NULLARY;
@@ -94,13 +94,13 @@ operations! {
             .results(&[VALUE])
             .syntax(" $0$position$attrs : $t0 $&0")
             .hooks(&[syntax::EXTRACTED_TYPE])
-            .verify(|check| checks::field(check, check.result_type()));
+            .verify_types(|check| checks::field(check, check.result_type()));
         InsertValue "insertvalue" => FIELD_ACCESS
             .operands(&[VALUE, VALUE])
             .results(&[LIKE_FIRST])
             .syntax(" $1, $0$position$attrs : $t0 $&0")
             .hooks(&[syntax::INSERTED_TYPE])
-            .verify(|check| checks::field(check, check.operand_type(1)));
+            .verify_types(|check| checks::field(check, check.operand_type(1)));
         ExtractElement "extractelement" => PURE
             .operands(&[VECTOR, INTEGER])
             .results(&[one(ElementOf(Operand(0)))])
@@ -121,7 +121,7 @@ operations! {
             .inherent(ADDRESS_ATTRIBUTES)
             .syntax("$&0$attrs : $fn0, $elem_type")
             .hooks(&[syntax::ADDRESS])
-            .verify(checks::address);
+            .verify_types(checks::address);
         // A load may be volatile or atomic, so it is not known to do nothing but read.
         Load "load" => EFFECTFUL
             .operands(&[POINTER])
@@ -151,7 +151,7 @@ operations! {
                 " $success_ordering $failure_ordering$attrs : $t0, $t2$&0"
             ))
             .hooks(&[syntax::EXCHANGED_TYPE])
-            .verify(|check| checks::with_flag(check, check.operand_type(2)));
+            .verify_types(|check| checks::with_flag(check, check.operand_type(2)));
 
         Func "func" => OpInfo::new(FUNCTION_TRAITS)
             .regions(&[Blocks::Any])
@@ -192,14 +192,14 @@ operations! {
         SMax "intr.smax" => INT_INTRINSIC;
         UMin "intr.umin" => INT_INTRINSIC;
         UMax "intr.umax" => INT_INTRINSIC;
-        Ctpop "intr.ctpop" => INT_INTRINSIC.verify(checks::uniform::<1>);
+        Ctpop "intr.ctpop" => INT_INTRINSIC.verify_types(checks::uniform::<1>);
         Abs "intr.abs" => GENERIC_UNARY.inherent(&[Inherent::required("is_int_min_poison", AttrRule::Bool)]);
         Ctlz "intr.ctlz" => COUNT_ZEROS;
         Cttz "intr.cttz" => COUNT_ZEROS;
         UAddWithOverflow "intr.uadd.with.overflow" => PURE
             .operands(&[INTEGERS, LIKE_FIRST])
             .results(&[VALUE])
-            .verify(|check| checks::with_flag(check, check.operand_type(0)));
+            .verify_types(|check| checks::with_flag(check, check.operand_type(0)));
         Acos "intr.acos" => UNARY_MATH;
         Asin "intr.asin" => UNARY_MATH;
         Atan "intr.atan" => UNARY_MATH;
@@ -228,9 +228,9 @@ operations! {
         MaxNum "intr.maxnum" => BINARY_MATH;
         MinNum "intr.minnum" => BINARY_MATH;
         Pow "intr.pow" => BINARY_MATH;
-        Fma "intr.fma" => UNARY_MATH.verify(checks::uniform::<3>);
-        Powi "intr.powi" => UNARY_MATH.verify(checks::integer_power);
-        SinCos "intr.sincos" => UNARY_MATH.results(&[VALUE]).verify(checks::sine_and_cosine);
+        Fma "intr.fma" => UNARY_MATH.verify_types(checks::uniform::<3>);
+        Powi "intr.powi" => UNARY_MATH.verify_types(checks::integer_power);
+        SinCos "intr.sincos" => UNARY_MATH.results(&[VALUE]).verify_types(checks::sine_and_cosine);
         IsFpClass "intr.is.fpclass" => PURE
             .operands(&[FLOATS])
             .results(&[BOOLS])

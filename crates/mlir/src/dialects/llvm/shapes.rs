@@ -72,10 +72,10 @@ pub(super) const FIELD_ACCESS: OpInfo =
 
 const INTRINSIC: OpInfo = PURE.operands(&[VALUES]).syntax("($0)$attrs : $fn0");
 pub(super) const INT_INTRINSIC: OpInfo =
-    INTRINSIC.results(&[INTEGERS]).verify(checks::uniform::<2>);
+    INTRINSIC.results(&[INTEGERS]).verify_types(checks::uniform::<2>);
 pub(super) const UNARY_MATH: OpInfo =
-    INTRINSIC.results(&[FLOATS]).inherent(&[FAST_MATH]).verify(checks::uniform::<1>);
-pub(super) const BINARY_MATH: OpInfo = UNARY_MATH.verify(checks::uniform::<2>);
+    INTRINSIC.results(&[FLOATS]).inherent(&[FAST_MATH]).verify_types(checks::uniform::<1>);
+pub(super) const BINARY_MATH: OpInfo = UNARY_MATH.verify_types(checks::uniform::<2>);
 pub(super) const GENERIC_UNARY: OpInfo = PURE.operands(&[LIKE_RESULT]).results(&[INTEGERS]);
 pub(super) const COUNT_ZEROS: OpInfo =
     GENERIC_UNARY.inherent(&[Inherent::required("is_zero_poison", AttrRule::Bool)]);

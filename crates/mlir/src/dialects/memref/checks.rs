@@ -86,7 +86,7 @@ pub(super) fn stack_allocation(check: &Check<'_>) -> Verdict {
         is_scoped,
         "requires an operation around it that frees stack allocations, such as a function"
     );
-    allocation(check)
+    Ok(())
 }
 
 pub(super) fn reallocation(check: &Check<'_>) -> Verdict {

@@ -61,18 +61,18 @@ operations! {
             .results(&[one(ElementOf(Operand(0)))])
             .inherent(ACCESS_ATTRIBUTES)
             .syntax(" $0[$1]$attrs : $t0")
-            .verify(checks::subscripts::<0>);
+            .verify_types(checks::subscripts::<0>);
         Store "store" => OpInfo::new(Traits::WRITES)
             .operands(&[one(ElementOf(Operand(1))), RANKED, INDICES])
             .inherent(ACCESS_ATTRIBUTES)
             .syntax(" $0, $1[$2]$attrs : $t1")
-            .verify(checks::subscripts::<1>);
+            .verify_types(checks::subscripts::<1>);
         Prefetch "prefetch" => OpInfo::new(Traits::WRITES)
             .operands(&[RANKED, INDICES])
             .inherent(PREFETCH_ATTRIBUTES)
             .syntax(" $0[$1], $&0$attrs : $t0")
             .hooks(&[syntax::PREFETCH_HINTS])
-            .verify(checks::subscripts::<0>);
+            .verify_types(checks::subscripts::<0>);
         AtomicRmw "atomic_rmw" => OpInfo::new(READS_AND_WRITES)
             .operands(&[one(ElementOf(Operand(1))), OF_NUMBERS, INDICES])
             .results(&[one(Like(Operand(0)))])
@@ -101,7 +101,7 @@ operations! {
         DmaWait "dma_wait" => OpInfo::new(READS_AND_WRITES)
             .operands(&[RANKED, INDICES, INDEX])
             .syntax(" $0[$1], $2$attrs : $t0")
-            .verify(checks::subscripts::<0>);
+            .verify_types(checks::subscripts::<0>);
 
         Dim "dim" => OpInfo::new(Traits::NO_EFFECT)
             .operands(&[one(Is(&WITH_DIMENSIONS)), INDEX])

@@ -113,7 +113,7 @@ pub(super) const ALLOCATION: OpInfo = OpInfo::new(Traits::ALLOCATES.union(Traits
     .results(&[RANKED])
     .inherent(&[ALIGNMENT])
     .syntax("($0){[$1]}$attrs : $r0")
-    .verify(checks::allocation);
+    .verify_types(checks::allocation);
 pub(super) const CAST: OpInfo =
     PURE.operands(&[ANY]).results(&[ANY]).syntax(" $0$attrs : $t0 to $r0");
 pub(super) const RESTRIDE: OpInfo = PURE.operands(&[STRIDED]).results(&[STRIDED]);

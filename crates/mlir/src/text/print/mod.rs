@@ -4,17 +4,21 @@
 
 mod aliases;
 mod excerpts;
-
 mod names;
 mod operations;
+mod padded;
 mod pieces;
 mod render;
+mod repeats;
 mod resources;
 mod template;
 
+use std::cell::RefCell;
 use std::mem::take;
+use std::ops::Range;
 
-use foldwright_ir::{BodyId, Symbol};
+use foldwright_ir::{BodyId, Symbol, Value};
+use foldwright_rewrite::parallel::map_with_state;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -23,10 +27,7 @@ pub use self::names::ResultNames;
 use self::names::{Namer, Names};
 use self::render::{Part, Renderer};
 use crate::dialects::Builtin;
-use crate::model::{MlirContext, Module, Nested, OpRef, Place};
-
-/// A guess at the length of an operation's line.
-const BYTES_PER_OP: usize = 64;
+use crate::model::{MlirContext, Module, Nested, OpRef, Place, SignatureMap};
 
 /// Prints an operation's custom form, from after its name or after one of its regions.
 pub type PrintFn = fn(&mut Printer<'_>, OpRef<'_>) -> Print;
@@ -101,6 +102,7 @@ impl Lines {
 }
 
 /// A type or an attribute whose text is put in later; see [`aliases`].
+#[derive(Clone, Copy)]
 struct Hole {
     offset: usize,
     part: Part,
@@ -108,11 +110,27 @@ struct Hole {
 }
 
 /// A stretch of the output.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Chunk {
     text: Vec<u8>,
     holes: Vec<Hole>,
     visits: Vec<Visit>,
+}
+
+impl Chunk {
+    /// Gives up the contents with no spare room, and keeps the room for the next.
+    fn take_exactly(&mut self) -> Self {
+        /// A copy of more than this would raise the peak of memory.
+        const MOST_COPIED: usize = 1 << 20;
+        if self.text.len() > MOST_COPIED {
+            return take(self);
+        }
+        let copy = self.clone();
+        self.text.clear();
+        self.holes.clear();
+        self.visits.clear();
+        copy
+    }
 }
 
 /// A place in the output, with the names of the values in scope.
@@ -130,6 +148,9 @@ pub struct Printer<'a> {
     /// Nothing, for a part whose text must wait.
     known_texts: FxHashMap<Part, Option<Box<[u8]>>>,
     defers_visits: bool,
+    forms: SignatureMap<repeats::Form>,
+    /// While a form is being learnt, where the name of each value went.
+    written_names: RefCell<Option<Vec<(Range<usize>, Value)>>>,
 
     body: BodyId,
     names: Names,
@@ -157,7 +178,7 @@ pub fn print_module(module: &Module, options: PrintOptions<'_>) -> Vec<Vec<u8>> 
         let print = |worker: &mut Printer<'_>, &member: &Nested| {
             (member.body, worker.print_alone(member, 1))
         };
-        printer.printed = members.par_iter().map_init(new_printer, print).collect();
+        printer.printed = map_with_state(&members, new_printer, print).0.into_iter().collect();
     }
     let last = printer.print_alone(root, 0);
     printer.finished.push(last);
@@ -186,6 +207,8 @@ impl<'a> Printer<'a> {
             renderer: Renderer::new(&module.context),
             known_texts: FxHashMap::default(),
             defers_visits: false,
+            forms: SignatureMap::default(),
+            written_names: RefCell::default(),
             body: Module::TOP,
             names: Names::default(),
             waiting_names: FxHashMap::default(),
@@ -205,9 +228,8 @@ impl<'a> Printer<'a> {
             &mut self.waiting_names,
         );
         (self.body, self.depth) = (nested.parent, depth);
-        self.chunk.text.reserve(BYTES_PER_OP * self.module.body(nested.body).op_capacity());
         self.whole_operation(nested.op);
-        take(&mut self.chunk)
+        self.chunk.take_exactly()
     }
 
     /// Takes the text of an operation, if another thread has printed it.

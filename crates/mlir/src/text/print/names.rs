@@ -7,8 +7,8 @@ use foldwright_ir::{Block, Body, BodyId, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::padded::Padded;
 use crate::model::{Module, OpRef};
-use crate::text::spelling::write_number;
 
 type Word = SmallVec<[u8; 24]>;
 
@@ -47,7 +47,7 @@ struct Name {
 /// The names in one body.
 #[derive(Default)]
 pub(super) struct Names {
-    text: Vec<u8>,
+    text: Padded,
     values: Vec<Name>,
     blocks: Vec<u32>,
 }
@@ -56,18 +56,18 @@ impl Names {
     fn for_body(body: &Body) -> Self {
         let values = vec![Name::default(); body.value_capacity()];
         Self {
-            text: Vec::with_capacity(6 * values.len()),
+            text: Padded::with_capacity(6 * values.len()),
             values,
             blocks: vec![0; body.block_capacity()],
         }
     }
 
-    /// The text of a use, with its `%`.
-    #[inline]
-    pub fn value(&self, value: Value) -> &[u8] {
+    /// Appends the text of a use, with its `%`.
+    #[inline(always)]
+    pub fn write(&self, value: Value, out: &mut Vec<u8>) {
         match self.values[value.as_u32() as usize] {
-            Name { end: 0, .. } => b"<<UNKNOWN SSA VALUE>>",
-            Name { start, end, .. } => &self.text[start as usize..end as usize],
+            Name { end: 0, .. } => out.extend_from_slice(b"<<UNKNOWN SSA VALUE>>"),
+            Name { start, end, .. } => self.text.write(start as usize..end as usize, out),
         }
     }
 
@@ -82,18 +82,18 @@ impl Names {
     }
 
     /// Names `size` consecutive values, with `#0` and so on if there are several.
-    #[inline]
+    #[inline(always)]
     fn set_group(&mut self, first: u32, size: u32, stem: &[u8], number: Option<u32>) {
         for member in 0..size {
             let start = self.text.len() as u32;
-            self.text.push(b'%');
-            self.text.extend_from_slice(stem);
+            self.text.push(b"%");
+            self.text.push(stem);
             if let Some(number) = number {
-                write_number(&mut self.text, number);
+                self.text.push(itoa::Buffer::new().format(number).as_bytes());
             }
             if size > 1 {
-                self.text.push(b'#');
-                write_number(&mut self.text, member);
+                self.text.push(b"#");
+                self.text.push(itoa::Buffer::new().format(member).as_bytes());
             }
             let group = if member == 0 { size } else { 0 };
             self.values[(first + member) as usize] =
@@ -149,12 +149,10 @@ impl<'a> Namer<'a> {
                 self.name_arguments(body.arguments(block), number == 0, names);
                 for op in body.block_ops(block).map(|op| self.module.context.op(body, op)) {
                     self.name_results(op, names);
-                    pending.extend(body.regions_of(op.op).map(|inner| (id, inner, outer)));
-                    pending.extend(
-                        op.nested_body()
-                            .filter(|&inner| !skip(inner))
-                            .map(|inner| (inner, Region::ROOT, outer)),
-                    );
+                    body.regions_of(op.op).for_each(|inner| pending.push((id, inner, outer)));
+                    if let Some(inner) = op.nested_body().filter(|&inner| !skip(inner)) {
+                        pending.push((inner, Region::ROOT, outer));
+                    }
                 }
             }
             self.counters.words = self.taken_in_order.len();
@@ -200,13 +198,13 @@ impl<'a> Namer<'a> {
     /// `wanted`, or that with a number after it if it is taken.
     fn unique(&mut self, wanted: &[u8]) -> Word {
         let mut word = Word::from_slice(wanted);
-        while !self.taken.insert(word.clone()) {
+        while !self.taken.insert(Word::from_slice(&word)) {
             word.truncate(wanted.len());
             word.push(b'_');
             word.extend_from_slice(itoa::Buffer::new().format(self.counters.conflicts).as_bytes());
             self.counters.conflicts += 1;
         }
-        self.taken_in_order.push(word.clone());
+        self.taken_in_order.push(Word::from_slice(&word));
         word
     }
 }

@@ -73,10 +73,10 @@ impl<'a> Printer<'a> {
         let dialect = Some(self.default_dialect).filter(|it| !it.is_empty());
         let short = dialect.and_then(|it| info.name.strip_prefix(it)?.strip_prefix('.'));
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(info.name));
-        match info.syntax {
-            Syntax::Custom(_, print) => print(self, op),
-            _ => self.template(op),
-        }
+        self.repeatable(op, |printer| match info.syntax {
+            Syntax::Custom(_, print) => print(printer, op),
+            _ => printer.template(op),
+        })
     }
 
     #[inline]
@@ -96,7 +96,7 @@ impl<'a> Printer<'a> {
                 if !take(&mut is_first) {
                     self.text(", ");
                 }
-                self.value(result);
+                self.names.write(result, &mut self.chunk.text);
             }
             if size > 1 {
                 let end = self.chunk.text.len() - "#0".len();

@@ -3,6 +3,7 @@
 use foldwright_ir::{Block, Body, Location, Symbol, Type, Value};
 
 use super::aliases::{Visit, is_late};
+use super::padded::write_prefix;
 use super::render::{Part, Typed, put, write_scalar_type};
 use super::{Hole, Printer};
 use crate::definition::Packed;
@@ -41,8 +42,7 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub(super) fn indent(&mut self, depth: usize) {
-        self.out()
-            .extend_from_slice(&[b' '; 2 * INDENTED_LEVELS][..2 * depth.min(INDENTED_LEVELS)]);
+        write_prefix(&[b' '; 2 * INDENTED_LEVELS], 2 * depth.min(INDENTED_LEVELS), self.out());
     }
 
     /// Prints items with commas between them.
@@ -63,7 +63,7 @@ impl<'a> Printer<'a> {
     /// Prints the name of a value.
     #[inline]
     pub fn value(&mut self, value: Value) {
-        self.chunk.text.extend_from_slice(self.names.value(value));
+        self.with_names(|out, write_name| write_name(out, value));
     }
 
     /// Prints the names of values with commas between them.
@@ -73,8 +73,15 @@ impl<'a> Printer<'a> {
     }
 
     /// Calls `write` with the text so far and with a way to append the name of a value to it.
+    #[inline]
     pub fn with_names(&mut self, write: impl FnOnce(&mut Vec<u8>, &dyn Fn(&mut Vec<u8>, Value))) {
-        write(&mut self.chunk.text, &|out, value| out.extend_from_slice(self.names.value(value)));
+        write(&mut self.chunk.text, &|out, value| {
+            let start = out.len();
+            self.names.write(value, out);
+            if let Some(written) = &mut *self.written_names.borrow_mut() {
+                written.push((start..out.len(), value));
+            }
+        });
     }
 
     /// Prints `%argument = %initial, ...`.
@@ -202,7 +209,7 @@ impl<'a> Printer<'a> {
     /// Prints `%name: type {attributes} loc(...)` for an argument of [`Self::own_body`].
     pub fn own_argument(&mut self, op: OpRef<'_>, argument: Value, attributes: &[NamedAttr]) {
         let id = op.nested_body().expect("the operation is isolated");
-        self.chunk.text.extend_from_slice(self.waiting_names[&id].value(argument));
+        self.waiting_names[&id].write(argument, &mut self.chunk.text);
         self.argument_tail(self.module.body(id), argument, attributes);
     }
 

@@ -7,16 +7,17 @@
 use std::borrow::Cow;
 
 use foldwright_ir::{Body, BodyId, Location};
+use foldwright_rewrite::parallel::map_with_state;
 use memchr::memmem;
-use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::Parser;
 use crate::model::Draft;
 
 /// Shorter text is read sooner than threads start.
 const PARALLEL_BYTES: usize = 64 << 10;
-/// A guess that errs toward too few operations.
-const BYTES_PER_OP: usize = 48;
+/// Few operations take less text, so a function of many empty lines reserves little.
+const LEAST_BYTES_PER_OP: usize = 16;
 
 /// A function that has been read.
 pub(super) struct ReadAhead {
@@ -24,7 +25,7 @@ pub(super) struct ReadAhead {
     end: usize,
     draft: Draft,
     location: Option<Location>,
-    bodies: Vec<(BodyId, Body)>,
+    bodies: SmallVec<[(BodyId, Box<Body>); 1]>,
     has_forward_locations: bool,
     expanded: usize,
 }
@@ -41,14 +42,15 @@ impl Parser<'_> {
             (self.source, self.context, self.options, self.next_body);
         let aliases = &*self.aliases;
         let worker = || Parser::new(source, context, options, next_body, Cow::Borrowed(aliases));
-        let read = |parser: &mut Parser<'_>, span: &[usize]| {
+        let read = |parser: &mut Parser<'_>, span: &&[usize]| {
             let found = parser.read_function(span[0], span[1]);
             if found.is_none() {
                 parser.reset();
             }
-            found
+            found.map(Box::new)
         };
-        self.ahead = starts.par_windows(2).map_init(worker, read).flatten().collect();
+        let (functions, _) = map_with_state(&Vec::from_iter(starts.windows(2)), worker, read);
+        self.ahead = functions.into_iter().flatten().collect();
         self.ahead.reverse();
     }
 
@@ -67,8 +69,10 @@ impl Parser<'_> {
 
     fn read_function(&mut self, start: usize, limit: usize) -> Option<ReadAhead> {
         let whole = self.source;
-        (self.source, self.at, self.expected_ops) =
-            (&whole[..limit], start, (limit - start) / BYTES_PER_OP);
+        // The line that closes a region stands for the terminator that is left out.
+        let lines = memchr::memchr_iter(b'\n', &whole[start..limit]).count();
+        self.expected_ops = (lines + lines / 16).min((limit - start) / LEAST_BYTES_PER_OP);
+        (self.source, self.at) = (&whole[..limit], start);
         let outcome = self.whole_operation();
         self.source = whole;
         outcome.ok()?;
@@ -82,7 +86,7 @@ impl Parser<'_> {
             end: self.at,
             draft: draft.clone(),
             location: body.location(op),
-            bodies: std::mem::take(&mut self.bodies),
+            bodies: self.bodies.drain(..).collect(),
             has_forward_locations: self.has_forward_locations,
             expanded: std::mem::take(&mut self.expanded),
         })

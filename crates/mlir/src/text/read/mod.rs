@@ -9,8 +9,11 @@ mod llvm_types;
 mod locations;
 mod nested;
 mod operations;
+mod outline;
 mod regions;
+mod repeats;
 mod resources;
+mod scopes;
 mod subscripts;
 mod template;
 mod tokens;
@@ -79,6 +82,9 @@ pub struct Parser<'a> {
     op: Box<Pending>,
     spare_ops: SmallVec<[Box<Pending>; 4]>,
     groups: template::Groups,
+    outline: Box<outline::Outline>,
+    log: repeats::Log,
+    records: repeats::Records,
     place: Insertion,
     waiting: Vec<Waiting>,
     unit: Unit<'a>,
@@ -87,9 +93,9 @@ pub struct Parser<'a> {
     expected_ops: usize,
 
     next_body: &'a AtomicU32,
-    bodies: Vec<(BodyId, Body)>,
+    bodies: Vec<(BodyId, Box<Body>)>,
     /// The last in the text comes first.
-    ahead: Vec<ahead::ReadAhead>,
+    ahead: Vec<Box<ahead::ReadAhead>>,
 }
 
 /// Reads the text of `source` from `start` on, and wraps it in a module unless it is one. Offsets
@@ -110,6 +116,7 @@ pub fn read_module(source: &[u8], start: usize, options: ReadOptions) -> Parsed<
     parser.allowance = parser.size_limit();
     parser.seek(start);
     parser.top_level()?;
+    parser.ahead = Vec::new();
     let bodies = parser.body_table()?;
     let resources = std::mem::take(&mut parser.resources);
     drop(parser);
@@ -140,6 +147,9 @@ impl<'a> Parser<'a> {
             op: Pending::new(),
             spare_ops: SmallVec::new(),
             groups: template::Groups::default(),
+            outline: outline::Outline::new(),
+            log: repeats::Log::default(),
+            records: repeats::Records::default(),
             place: Insertion { region: Region::ROOT, default_dialect: Builtin::NAME },
             waiting: Vec::new(),
             unit: Unit::new(context.new_body(0)),
@@ -175,7 +185,7 @@ impl<'a> Parser<'a> {
 
     fn keep_body(&mut self, body: Body) -> BodyId {
         let id = BodyId::new(self.next_body.fetch_add(1, Ordering::Relaxed));
-        self.bodies.push((id, body));
+        self.bodies.push((id, Box::new(body)));
         id
     }
 
@@ -191,14 +201,19 @@ impl<'a> Parser<'a> {
             self.append(module);
         }
         let count = self.next_body.load(Ordering::Relaxed) as usize;
-        let mut table: Vec<Option<Body>> = std::iter::repeat_with(|| None).take(count).collect();
-        let top = (Module::TOP, std::mem::replace(&mut self.unit.body, context.new_body(0)));
+        let mut table: Vec<Option<Box<Body>>> =
+            std::iter::repeat_with(|| None).take(count).collect();
+        let top =
+            (Module::TOP, Box::new(std::mem::replace(&mut self.unit.body, context.new_body(0))));
         for (id, mut body) in std::mem::take(&mut self.bodies).into_iter().chain([top]) {
             if self.has_forward_locations {
                 self.resolve_forward_locations(&mut body)?;
             }
             table[id.index() as usize] = Some(body);
         }
-        Ok(table.into_iter().map(|body| body.unwrap_or_else(|| context.new_body(0))).collect())
+        Ok(table
+            .into_iter()
+            .map(|body| body.map_or_else(|| context.new_body(0), |it| *it))
+            .collect())
     }
 }

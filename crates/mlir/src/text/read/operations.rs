@@ -1,6 +1,6 @@
 //! Reading one operation: its result names, its name, the generic form, and making it.
 
-use foldwright_ir::{Diagnostic, Op, Position, Region, Type};
+use foldwright_ir::{Diagnostic, Op, Position, Region, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Operand, Operands, Parse, Parsed, Parser};
@@ -15,7 +15,7 @@ pub(super) struct Pending {
     pub start: usize,
     pub is_generic: bool,
     /// Each name, and how many results it stands for.
-    result_names: SmallVec<[(Operand, u32); 1]>,
+    pub result_names: SmallVec<[(Operand, u32); 1]>,
     /// The operands of the generic form, whose types come after the regions.
     untyped: Vec<Operand>,
     /// The properties of an unknown operation.
@@ -52,6 +52,23 @@ impl Pending {
         (self.start, self.is_generic, self.opaque_properties) = (start, is_generic, None);
         self.noted_numbers.clear();
         self.regions.clear();
+    }
+
+    /// Whether the draft and the result names are all that is known so far.
+    pub fn is_all_in_draft(&self) -> bool {
+        !self.is_generic && self.noted_numbers.is_empty() && self.regions.is_empty()
+    }
+
+    /// Starts as another operation did of which [all is in](Self::is_all_in_draft) `earlier`.
+    #[inline]
+    pub fn resume(&mut self, earlier: &Draft, start: usize, operands: &[Value]) {
+        self.restart(earlier.kind, start, false);
+        let draft = &mut self.draft;
+        (draft.packed, draft.attributes) = (earlier.packed, earlier.attributes);
+        operands.iter().for_each(|&it| draft.operands.push(it));
+        earlier.group_sizes.iter().for_each(|&it| draft.group_sizes.push(it));
+        earlier.results.iter().for_each(|&it| draft.results.push(it));
+        earlier.properties.iter().for_each(|&it| draft.properties.push(it));
     }
 }
 
@@ -170,6 +187,7 @@ impl Parser<'_> {
 
     /// Reads an operation up to its first region or to its end.
     pub(super) fn begin_operation(&mut self) -> Parsed<Parse> {
+        self.log.clear();
         self.op.result_names.clear();
         if self.sees("%") {
             self.separated(|parser| {
@@ -205,7 +223,10 @@ impl Parser<'_> {
             full.extend_from_slice(name);
             OpKind::named(&full)
         };
-        match OpKind::named(name).or_else(in_default_dialect) {
+        let named = OpKind::named(name);
+        let kind = named.or_else(in_default_dialect);
+        self.log.rests_on_place = named.is_none();
+        match kind {
             Some(kind) => Ok(kind),
             None if name.is_empty() => self.error("expected operation name in quotes"),
             None => Err(Diagnostic::error(
@@ -277,7 +298,7 @@ impl Parser<'_> {
     }
 
     /// Makes the operation that has been read, last in the current block.
-    pub(super) fn finish_operation(&mut self) -> Parsed<()> {
+    pub(super) fn finish_operation(&mut self) -> Parsed<Op> {
         let location = self.location_or(self.op.start)?;
         let info = self.op.draft.kind.info();
         if info.traits.contains(Traits::ISOLATED) && self.op.draft.body.is_none() {
@@ -293,10 +314,7 @@ impl Parser<'_> {
             }
         }
         let op = self.context.create(body, draft, location);
-        for &read in regions.iter() {
-            let region = body.push_region(op);
-            body.move_blocks(read, region, None);
-        }
+        regions.iter().for_each(|&read| body.adopt_region(op, read));
         if !self.op.is_generic && self.op.draft.body.is_none() {
             for _ in self.op.regions.len()..info.regions.len() {
                 body.push_region(op);
@@ -306,7 +324,7 @@ impl Parser<'_> {
             self.context.set_properties(body, op, self.op.opaque_properties);
         }
         self.append(op);
-        self.name_results(op)
+        self.name_results(op).map(|()| op)
     }
 
     /// Puts an operation last in the current block, which it starts if the region has none.
@@ -320,7 +338,7 @@ impl Parser<'_> {
         if self.op.result_names.is_empty() {
             return Ok(());
         }
-        let names = std::mem::take(&mut self.op.result_names);
+        let names = &self.op.result_names;
         let mut results = self.unit.body.results(op);
         let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
         if named != results.len() as u64 {
@@ -330,7 +348,8 @@ impl Parser<'_> {
             );
             return self.error_at(names[0].0.offset(), cause);
         }
-        for (name, count) in names {
+        for index in 0..names.len() {
+            let (name, count) = self.op.result_names[index];
             let first = results.clone().next().expect("the counts add up");
             results.nth(count as usize - 1);
             self.define(name, first, count)?;

@@ -23,8 +23,8 @@ pub(super) struct Insertion {
 
 /// An operation that waits for one of its regions to end.
 pub(super) struct Waiting {
-    op: Box<Pending>,
-    then: ParseFn,
+    pub op: Box<Pending>,
+    pub then: ParseFn,
     outer: Insertion,
     mark: Mark,
 }
@@ -33,10 +33,16 @@ impl Parser<'_> {
     /// Opens the operation's next region, whose entry block gets these arguments. The caller
     /// returns the result at once, and `then` is called after the region's `}`.
     pub fn region(&mut self, arguments: &[Argument], then: ParseFn) -> Parsed<Parse> {
-        let info = self.op.draft.kind.info();
         if !self.eat("{") {
             return self.error("expected '{' to begin a region");
         }
+        self.log.arguments.extend_from_slice(arguments);
+        self.open_region(arguments, then).map(|()| Parse::InRegion)
+    }
+
+    /// The same, from after the `{`.
+    pub(super) fn open_region(&mut self, arguments: &[Argument], then: ParseFn) -> Parsed<()> {
+        let info = self.op.draft.kind.info();
         let region = if info.traits.contains(Traits::ISOLATED) {
             if self.op.draft.body.is_some() {
                 return self.op_error("requires one region");
@@ -59,7 +65,7 @@ impl Parser<'_> {
             let entry = self.current_block();
             self.define_argument(entry, argument)?;
         }
-        Ok(Parse::InRegion)
+        Ok(())
     }
 
     /// Makes the region that was read last the operation's first.
@@ -97,7 +103,7 @@ impl Parser<'_> {
                 b'}' => self.close_region()?,
                 b'^' => self.block_label().map(|()| Parse::InRegion)?,
                 _ if self.adopt_read_ahead() => Parse::InRegion,
-                _ => self.begin_operation()?,
+                _ => self.statement()?,
             };
         }
     }

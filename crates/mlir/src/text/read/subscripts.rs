@@ -18,6 +18,7 @@ impl Parser<'_> {
     /// Reads subscripts in square brackets, and gives their map and its operands.
     pub fn subscripts(&mut self) -> Parsed<(Attr, Operands)> {
         let (start, spelling) = (self.at, self.short_text_through(b']'));
+        self.log.merges_names = true;
         if let Some(known) = self.known_subscripts.get(spelling) {
             let mut operands = Operands::from_slice(&known.operands);
             operands.iter_mut().for_each(|operand| operand.shift(known.start, start));
@@ -41,6 +42,7 @@ impl Parser<'_> {
     ) -> Parsed<(AffineMap, Operands, usize)> {
         let (map, names, end) =
             read(AffineReader::new(&self.context.affine, self.source, self.at))?;
+        self.log.merges_names = true;
         let offsets = names.dims.into_iter().chain(names.symbols);
         let operands = offsets.map(|offset| self.operand_at(offset)).collect::<Parsed<_>>()?;
         self.seek(end);

@@ -86,13 +86,23 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn seek(&mut self, offset: usize) {
         let offset = offset + usize::from(self.byte(offset) == b' ');
-        match self.byte(offset) {
+        self.at = match self.byte(offset) {
             0..=b' ' | b'/' => self.skip_blanks(offset),
-            _ => self.at = offset,
+            _ => offset,
+        };
+    }
+
+    /// The offset of the first token at or after `offset`, where a line starts.
+    #[inline(always)]
+    pub(super) fn token_from(&self, offset: usize) -> usize {
+        let indented = self.source[offset..].first_chunk().map_or(0, leading_spaces) + offset;
+        match self.byte(indented) {
+            0..=b' ' | b'/' => self.skip_blanks(indented),
+            _ => indented,
         }
     }
 
-    fn skip_blanks(&mut self, mut offset: usize) {
+    fn skip_blanks(&self, mut offset: usize) -> usize {
         while let Some(&byte) = self.source.get(offset) {
             offset = match byte {
                 b' ' => offset + self.source[offset..].first_chunk().map_or(1, leading_spaces),
@@ -101,7 +111,7 @@ impl<'a> Parser<'a> {
                 _ => break,
             };
         }
-        self.at = offset;
+        offset
     }
 
     /// The text from here through the next `close`, or nothing if that is far.
@@ -197,15 +207,21 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn sigil_name(&mut self) -> Parsed<&'a [u8]> {
         let start = self.at + 1;
-        let end = match self.byte(start) {
-            b'0'..=b'9' => self.scan(start, |byte| byte.is_ascii_digit()),
-            _ => self.scan(start, in_name),
-        };
-        if end == start {
+        let Some(end) = self.end_of_name(start) else {
             return self.error("expected a name after this sign");
-        }
+        };
         self.at = end;
         Ok(&self.source[start..end])
+    }
+
+    /// Where the name ends that starts after its sign at `start`, if there is one.
+    #[inline(always)]
+    pub(super) fn end_of_name(&self, start: usize) -> Option<usize> {
+        let end = match self.byte(start) {
+            b'0'..=b'9' => self.scan(start + 1, |byte| byte.is_ascii_digit()),
+            _ => self.scan(start, in_name),
+        };
+        (end > start).then_some(end)
     }
 
     /// Reads `@name` or `@"name"`.

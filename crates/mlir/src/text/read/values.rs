@@ -1,11 +1,10 @@
 //! The names of values and blocks, and the uses that come before their definitions.
 
-use std::collections::hash_map::Entry;
-
 use foldwright_ir::{Block, Body, Location, Region, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::scopes::{Name, Scopes};
 use super::{Parsed, Parser};
 
 /// `%name` or `%name#number`, before its type is known.
@@ -24,6 +23,21 @@ impl Operand {
     /// Where it is written.
     pub fn offset(self) -> usize {
         self.start as usize
+    }
+
+    /// The name from the `%` at `start` to `end`, with no number.
+    #[inline]
+    pub(super) fn named(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32, number: 0 }
+    }
+
+    /// Where its name ends.
+    pub(super) fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub(super) fn number(self) -> u32 {
+        self.number
     }
 
     /// Makes this the operand at the same place in a copy, at `to`, of the text at `from`.
@@ -52,10 +66,7 @@ impl Argument {
 /// A body that is being read, with the names in it.
 pub(super) struct Unit<'a> {
     pub body: Body,
-    /// The first of the consecutive values that a name stands for, and how many there are.
-    values: FxHashMap<&'a [u8], (Value, u32)>,
-    /// The names in `values`, in the order that they were defined.
-    defined: Vec<&'a [u8]>,
+    pub scopes: Scopes<'a>,
     forward: FxHashMap<(&'a [u8], u32), (Value, usize)>,
     /// What each placeholder turned out to be, for an operation that took it before its regions.
     pub replaced: FxHashMap<Value, Value>,
@@ -73,24 +84,20 @@ pub(super) struct Mark {
 
 impl Unit<'_> {
     pub fn new(body: Body) -> Self {
-        let (values, forward, replaced, blocks) = Default::default();
-        Self { body, values, defined: Vec::new(), forward, replaced, blocks, awaited: Vec::new() }
+        let (scopes, forward, replaced, blocks) = Default::default();
+        Self { body, scopes, forward, replaced, blocks, awaited: Vec::new() }
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { defined: self.defined.len() as u32, awaited: self.awaited.len() as u32 }
+        Mark { defined: self.scopes.depth() as u32, awaited: self.awaited.len() as u32 }
     }
 }
 
 impl<'a> Parser<'a> {
-    /// The body that is being read.
-    pub fn body(&self) -> &Body {
-        &self.unit.body
-    }
-
-    #[inline]
-    fn name_of(&self, operand: Operand) -> &'a [u8] {
-        &self.source[operand.offset()..operand.end as usize]
+    #[inline(always)]
+    pub(super) fn name_of(&self, operand: Operand) -> Name<'a> {
+        let start = operand.offset() + 1;
+        Name::starting(&self.source[start..], operand.end() - start)
     }
 
     /// Reads `%name`, as a definition has it.
@@ -99,11 +106,11 @@ impl<'a> Parser<'a> {
         if !self.sees("%") {
             return self.error("expected SSA operand");
         }
-        let start = self.at as u32;
+        let start = self.at;
         self.sigil_name()?;
-        let end = self.at as u32;
+        let name = Operand::named(start, self.at);
         self.seek(self.at);
-        Ok(Operand { start, end, number: 0 })
+        Ok(name)
     }
 
     /// Reads `%name` or `%name#number`.
@@ -157,9 +164,9 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
-        let Unit { body, values, forward, .. } = &mut self.unit;
-        let value = match values.get(name) {
-            Some(&(first, count)) if operand.number < count => {
+        let Unit { body, scopes, forward, .. } = &mut self.unit;
+        let value = match scopes.get(name) {
+            Some((first, count)) if operand.number < count => {
                 Value::from_u32(first.as_u32() + operand.number)
             }
             Some(_) => {
@@ -167,7 +174,7 @@ impl<'a> Parser<'a> {
             }
             None => {
                 forward
-                    .entry((name, operand.number))
+                    .entry((name.text(), operand.number))
                     .or_insert_with(|| (body.placeholder(ty), operand.offset()))
                     .0
             }
@@ -175,15 +182,16 @@ impl<'a> Parser<'a> {
         if body.ty(value) != ty {
             return self.type_conflict(operand, ty, value);
         }
+        self.log.operands.push((operand, value));
         Ok(value)
     }
 
     #[cold]
     fn type_conflict<T>(&self, operand: Operand, ty: Type, earlier: Value) -> Parsed<T> {
         let [here, before] = [ty, self.unit.body.ty(earlier)].map(|ty| self.context.type_text(ty));
-        let name = self.name_of(operand).escape_ascii();
+        let name = self.name_of(operand).text().escape_ascii();
         let cause = format!(
-            "use of value '{name}' expects different type than prior uses: '{here}' vs '{before}'"
+            "use of value '%{name}' expects different type than prior uses: '{here}' vs '{before}'"
         );
         self.error_at(operand.offset(), cause)
     }
@@ -192,17 +200,24 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn define(&mut self, operand: Operand, first: Value, count: u32) -> Parsed<()> {
         let name = self.name_of(operand);
-        let Entry::Vacant(entry) = self.unit.values.entry(name) else {
-            return self.error_at(
-                operand.offset(),
-                format!("redefinition of SSA value '{}'", name.escape_ascii()),
-            );
-        };
-        entry.insert((first, count));
-        self.unit.defined.push(name);
+        if self.unit.scopes.get(name).is_some() {
+            return self.redefinition(operand);
+        }
+        self.unit.scopes.push(name, first, count);
         if self.unit.forward.is_empty() {
             return Ok(());
         }
+        self.settle_forward_uses(operand, first, count)
+    }
+
+    #[cold]
+    fn redefinition(&self, operand: Operand) -> Parsed<()> {
+        let name = self.name_of(operand).text().escape_ascii();
+        self.error_at(operand.offset(), format!("redefinition of SSA value '%{name}'"))
+    }
+
+    fn settle_forward_uses(&mut self, operand: Operand, first: Value, count: u32) -> Parsed<()> {
+        let name = self.name_of(operand).text();
         for number in 0..count {
             let Some((placeholder, _)) = self.unit.forward.remove(&(name, number)) else {
                 continue;
@@ -242,9 +257,10 @@ impl<'a> Parser<'a> {
 
     /// Forgets the names of a region that has ended, all of whose blocks must have had their label.
     pub(super) fn close_scope(&mut self, mark: Mark) -> Parsed<()> {
-        let Unit { body, values, defined, awaited, .. } = &mut self.unit;
-        for name in defined.drain(mark.defined as usize..) {
-            values.remove(name);
+        let Unit { body, scopes, awaited, .. } = &mut self.unit;
+        scopes.truncate(mark.defined as usize);
+        if awaited.is_empty() {
+            return Ok(());
         }
         let undefined = awaited
             .drain(mark.awaited as usize..)

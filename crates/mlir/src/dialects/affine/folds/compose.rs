@@ -1,13 +1,13 @@
 //! Brings a map and its operands to a normal form: the `affine.apply` operations that feed it are
 //! folded in, and its variables are distinct, used, not constant, and symbols where they can be.
 
-use foldwright_ir::{Type, Value};
+use foldwright_ir::{Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::affine::{AffineExpr, AffineTable, BinaryOp, Variable, Visit};
 use crate::dialects::Affine;
-use crate::dialects::affine::{Application, Extent, MAP, Role, Roles};
+use crate::dialects::affine::{Application, Applied, Extent, MAP, Role, Roles};
 use crate::model::{Builder, Draft, OpRef};
 
 /// Producers that are further away than this are on a cycle, or have yet to be composed themselves.
@@ -17,9 +17,26 @@ const LARGEST_COPIED: u32 = 128;
 
 /// Composes, tidies and simplifies. `user` is any operation of the body.
 pub fn normalize(user: OpRef<'_>, applied: &Application) -> Application {
-    let mut applied = tidy(user, &compose(user, applied).unwrap_or_else(|| applied.clone()));
+    let mut applied = tidy(user, compose(user, applied).as_ref().unwrap_or(applied));
     applied.exprs.iter_mut().for_each(|expr| *expr = user.context.affine.simplify(*expr));
     applied
+}
+
+/// Whether it is plain to see that [`normalize`] would change nothing, as is so for most maps.
+#[inline]
+pub(super) fn is_normal(user: OpRef<'_>, applied: Applied<'_>) -> bool {
+    const MOST_COMPARED: usize = 8;
+    let stays = |(index, &value): (usize, &Value)| {
+        let is_folded_in =
+            |op| user.body.opcode(op) == Opcode::Constant || user.at(op).kind() == Affine::Apply;
+        let other_side = if index < applied.data.dims as usize { Role::Symbol } else { Role::Dim };
+        !user.body.defining_op(value).is_some_and(is_folded_in)
+            && applied.operands[..index].iter().all(|&earlier| earlier != value)
+            && Roles::glance(user, value) != other_side
+    };
+    applied.operands.len() <= MOST_COMPARED
+        && user.context.affine.is_plain(applied.map)
+        && applied.operands.iter().enumerate().all(stays)
 }
 
 /// The value of `expr`, in which symbol `n` stands for `operands[n]`. It is a new `affine.apply`
@@ -66,7 +83,9 @@ fn producer(user: OpRef<'_>, value: Value) -> Option<Application> {
     };
     let is_small =
         table.size(map.results[0]) <= LARGEST_COPIED && map.inputs() <= LARGEST_COPIED as usize;
-    (is_small || is_moved()).then(|| tidy(user, &Application::of(apply)))
+    let is_tidy = || Applied::sole(apply).is_some_and(|it| is_normal(user, it));
+    let inner = (is_small || is_moved()).then(|| Application::of(apply))?;
+    Some(if is_tidy() { inner } else { tidy(user, &inner) })
 }
 
 /// `apply(f, apply(g, x)) --> apply(f . g, x)`, unless there is nothing to compose or no end to it.
@@ -158,10 +177,9 @@ fn is_spoiled(table: &AffineTable, before: &Application, after: &Application) ->
 /// Drops unused operands, merges equal ones, folds constant ones, and makes each that is left a
 /// symbol if it can be one, and a dimension if it must be one.
 pub fn tidy(user: OpRef<'_>, applied: &Application) -> Application {
-    let tidied =
-        [true, false].into_iter().map(|folds_constants| renumber(user, applied, folds_constants));
-    let mut sound = tidied.filter(|tidied| !is_spoiled(&user.context.affine, applied, tidied));
-    sound.next().unwrap_or_else(|| applied.clone())
+    let is_sound = |tidied: &Application| !is_spoiled(&user.context.affine, applied, tidied);
+    let attempt = |folds_constants| Some(renumber(user, applied, folds_constants)).filter(is_sound);
+    attempt(true).or_else(|| attempt(false)).unwrap_or_else(|| applied.clone())
 }
 
 /// An operand that some expression uses.

@@ -2,22 +2,30 @@
 
 use foldwright_rewrite::Change;
 
-use super::compose::{apply_of, normalize, tidy};
-use super::counters::{constant_bounds, drop_dominated};
+use super::compose::{apply_of, is_normal, normalize, tidy};
+use super::counters::{constant_bounds, drop_dominated, has_one_value};
 use super::extrema::drop_repeats;
 use super::{results, update};
-use crate::dialects::affine::MapPlace;
+use crate::dialects::affine::{Applied, MapPlace};
 use crate::fold::{Folded, Known, Site};
 use crate::model::OpRef;
 
 /// `for i = max(0, 3) to apply(n + 1) --> for i = 3 to n + 1`
 pub fn normalize_loop_bounds(site: &mut Site<'_>) -> Option<Folded> {
-    if let (Some(_), Some(_), _) = constant_bounds(site.view())
-        && site.view().operands().len() == site.view().result_types().len()
-    {
+    let op = site.view();
+    let is_settled = |bound: Applied<'_>| {
+        bound.data.results.len() == 1
+            && is_normal(op, bound)
+            && (bound.operands.is_empty()
+                || !bound.operands.iter().all(|&it| has_one_value(op, it)))
+    };
+    let [lower, upper] = Applied::bounds(op).0;
+    let are_settled = [is_settled(lower), is_settled(upper)];
+    if are_settled == [true; 2] {
         return None;
     }
     let [lower, upper] = [0, 1].map(|bound| {
+        (!are_settled[bound]).then_some(())?;
         update(site, bound, |site, old| {
             let mut new = normalize(site.view(), old);
             drop_dominated(site.view(), &mut new, bound == 0);
@@ -36,6 +44,7 @@ pub fn normalize_parallel_bounds(site: &mut Site<'_>) -> Option<Folded> {
 }
 
 /// How often an `affine.for` runs, if its bounds are constant.
+#[inline]
 pub fn trip_count(op: OpRef<'_>) -> Option<u64> {
     let (lower, upper, step) = constant_bounds(op);
     Some(upper?.max(lower?).abs_diff(lower?).div_ceil(step.unsigned_abs()))

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::affine::BinaryOp::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use crate::affine::{AffineExpr, AffineTable, Visit, gcd};
 use crate::dialects::Affine;
-use crate::dialects::affine::{Application, FOR_BOUNDS, STEP, argument_owner};
+use crate::dialects::affine::{Application, Applied, argument_owner, trip_count};
 use crate::model::OpRef;
 
 /// An expression, and what is known of its values.
@@ -44,17 +44,31 @@ impl Known {
 }
 
 /// The bounds of a loop, where each is one number, and its step.
+#[inline]
 pub fn constant_bounds(op: OpRef<'_>) -> (Option<i64>, Option<i64>, i64) {
-    let [lower, upper] = FOR_BOUNDS
-        .map(|name| op.context.affine.as_constant_map(op.context.as_map(op.property(name)?)?));
-    (lower, upper, op.int_property(STEP).expect("a loop has a step"))
+    let ([lower, upper], step) = Applied::bounds(op);
+    let number = |bound: Applied<'_>| match *bound.data.results {
+        [only] => op.context.affine.as_constant(only),
+        _ => None,
+    };
+    (number(lower), number(upper), step)
+}
+
+/// The `affine.for` whose counter `value` is.
+#[inline]
+fn counting_loop(user: OpRef<'_>, value: Value) -> Option<OpRef<'_>> {
+    Some(user.at(argument_owner(user, value)?))
+        .filter(|owner| owner.kind() == Affine::For && owner.region_arguments(0)[0] == value)
+}
+
+/// Whether `value` is the counter of a loop that runs once.
+#[inline]
+pub fn has_one_value(user: OpRef<'_>, value: Value) -> bool {
+    counting_loop(user, value).and_then(trip_count) == Some(1)
 }
 
 fn counter(user: OpRef<'_>, value: Value, expr: AffineExpr) -> Option<Known> {
-    let owner = user.at(argument_owner(user, value)?);
-    if owner.kind() != Affine::For || owner.region_arguments(0)[0] != value {
-        return None;
-    }
+    let owner = counting_loop(user, value)?;
     let (table, (least, end, step)) = (&user.context.affine, constant_bounds(owner));
     let last = end.and_then(|end| end.checked_sub(1));
     let greatest = match least.zip(last) {
@@ -64,7 +78,7 @@ fn counter(user: OpRef<'_>, value: Value, expr: AffineExpr) -> Option<Known> {
         }
         None => last,
     };
-    let starts = &table.map_data(user.context.as_map(owner.property(FOR_BOUNDS[0])?)?).results;
+    let starts = &Applied::bounds(owner).0[0].data.results;
     let divisor = match step {
         1 => 1,
         _ => starts.iter().map(|&start| table.known_divisor(start)).fold(step.unsigned_abs(), gcd),
@@ -164,13 +178,7 @@ fn remainder(table: &AffineTable, plain: Known, dividend: Known, modulus: i64) -
 
 /// Simplifies the quotients and remainders that the counters decide.
 pub fn simplify_divisions(user: OpRef<'_>, applied: &mut Application) {
-    let has_division = |&expr: &AffineExpr| {
-        user.context.affine.reduce(expr, |_, node| match node {
-            Visit::Binary(op, left, right) => left || right || !matches!(op, Add | Mul),
-            _ => false,
-        })
-    };
-    if applied.exprs.iter().any(has_division) {
+    if applied.exprs.iter().any(|&expr| user.context.affine.has_division(expr)) {
         applied.exprs =
             applied.exprs.iter().map(|&expr| analyse(user, applied, expr).expr).collect();
     }

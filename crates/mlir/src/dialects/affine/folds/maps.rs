@@ -2,11 +2,11 @@
 
 use foldwright_rewrite::Change;
 
-use super::compose::normalize;
+use super::compose::{is_normal, normalize};
 use super::counters::simplify_divisions;
 use super::{index_constant, results, update};
 use crate::affine::NoValue;
-use crate::dialects::affine::Application;
+use crate::dialects::affine::{Application, Applied};
 use crate::dialects::{MemRefOp, ub};
 use crate::fold::{Folded, Site};
 use crate::model::AttrData;
@@ -26,6 +26,9 @@ pub fn evaluate_apply(site: &mut Site<'_>) -> Option<Folded> {
 
 /// `load m[apply (d0) -> (d0 + 1) (i)] --> load m[i + 1]`
 pub fn normalize_map(site: &mut Site<'_>) -> Option<Change> {
+    if Applied::sole(site.view()).is_some_and(|it| is_normal(site.view(), it)) {
+        return None;
+    }
     update(site, 0, |site, old| {
         let mut new = normalize(site.view(), old);
         simplify_divisions(site.view(), &mut new);

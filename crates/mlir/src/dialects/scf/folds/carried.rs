@@ -7,11 +7,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::with_results;
+use crate::dialects::Scf;
 use crate::fold::channels::{Channel, is_defined_outside};
 use crate::fold::{Change, Site};
 
 /// The channels of the visited operation, if any carries a value.
+#[inline]
 fn channels(site: &Site<'_>) -> Option<SmallVec<[Channel; 2]>> {
+    if site.body.first_result(site.op).is_none() && site.view().kind() != Scf::While {
+        return None;
+    }
     Channel::all_of(site.view()).filter(|channels| channels.iter().any(|it| it.width > 0))
 }
 

@@ -22,14 +22,11 @@ enum Trips {
 type Dimension = [Known; 3];
 
 fn trips(site: &Site<'_>, [lower, upper, step]: Dimension, is_signed: bool) -> Option<Trips> {
-    // Two more bits hold any difference of two bounds.
-    let widened = |number: &Int| {
-        if is_signed { number.sext(number.width() + 2) } else { number.zext(number.width() + 2) }
-    };
     let number = |bound| match bound {
-        Known::Value(value) => site.int(value).as_ref().map(widened),
-        Known::Constant(constant) => site.context.as_integer(constant).map(widened),
+        Known::Value(value) => site.context.as_integer(site.constant(value)?),
+        Known::Constant(constant) => site.context.as_integer(constant),
     };
+    let is_positive = |it: &Int| if is_signed { it.is_positive() } else { !it.is_zero() };
     let stated_distance = || {
         let Known::Value(upper) = upper else { return None };
         let sum = site.producer(upper, Arith::AddI)?;
@@ -41,19 +38,26 @@ fn trips(site: &Site<'_>, [lower, upper, step]: Dimension, is_signed: bool) -> O
     if lower == upper {
         return Some(Trips::None);
     }
-    let distance = number(upper).zip(number(lower)).map(|(upper, lower)| upper - lower);
-    let distance = distance.or_else(stated_distance)?;
+    // If there is any way to go, it is exact as an unsigned number.
+    let (is_ahead, distance) = match number(upper).zip(number(lower)) {
+        Some((upper, lower)) => {
+            let order = if is_signed { upper.signed_cmp(lower) } else { upper.unsigned_cmp(lower) };
+            (order.is_gt(), upper - lower)
+        }
+        None => stated_distance().map(|it| (is_positive(it), it.clone()))?,
+    };
     Some(match number(step) {
-        Some(step) if !step.is_positive() => return None,
-        _ if !distance.is_positive() => Trips::None,
-        Some(step) if distance.signed_cmp(&step).is_le() => Trips::One,
+        Some(step) if !is_positive(step) => return None,
+        _ if !is_ahead => Trips::None,
+        Some(step) if distance.unsigned_cmp(step).is_le() => Trips::One,
         _ => Trips::Some,
     })
 }
 
 fn trips_of_for(site: &Site<'_>) -> Option<Trips> {
     let is_signed = site.view().property("unsignedCmp").is_none();
-    trips(site, site.body.leading_operands(site.op).map(Known::Value), is_signed)
+    let [lower, upper, step] = site.body.leading_operands(site.op);
+    trips(site, [Known::Value(lower), Known::Value(upper), Known::Value(step)], is_signed)
 }
 
 /// A `for` that never runs --> its initial values, and one that runs once --> its body.

@@ -8,10 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 /// Cuts `weights` into consecutive runs that each weigh about `batch_weight`.
-pub(crate) fn batches(
-    weights: impl IntoIterator<Item = usize>,
-    batch_weight: usize,
-) -> Vec<Range<usize>> {
+pub fn batches(weights: impl IntoIterator<Item = usize>, batch_weight: usize) -> Vec<Range<usize>> {
     let mut batches = Vec::new();
     let (mut start, mut end, mut total) = (0, 0, 0);
     for weight in weights {
@@ -28,7 +25,7 @@ pub(crate) fn batches(
 
 /// Runs `work` on each job, and returns the results in order with the state of each thread.
 /// A thread takes its jobs in order. A single job does not wake the pool.
-pub(crate) fn map_with_state<Job: Sync, State: Send, Output: Send>(
+pub fn map_with_state<Job: Sync, State: Send, Output: Send>(
     jobs: &[Job],
     new_state: impl Fn() -> State + Sync,
     work: impl Fn(&mut State, &Job) -> Output + Sync,
@@ -52,7 +49,7 @@ pub(crate) fn map_with_state<Job: Sync, State: Send, Output: Send>(
 }
 
 /// Passes on texts in the order of their positions, whichever is finished first.
-pub(crate) struct InOrder<Consume>(Mutex<Queue<Consume>>);
+pub struct InOrder<Consume>(Mutex<Queue<Consume>>);
 
 struct Queue<Consume> {
     consume: Consume,
