@@ -266,25 +266,30 @@ impl Context {
     }
 
     /// The type of one lane of a vector or tensor; any other type is its own.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&self, ty: Type) -> Type {
-        match ty.composite_index().map(|index| self.types.get(index)) {
-            Some(&Composite::Flat(
-                TypeKind::Vector { element, .. } | TypeKind::Dialect { element: Some(element), .. },
-            )) => element,
+        if ty.composite_index().is_some() { self.lane_of_composite(ty) } else { ty }
+    }
+
+    #[inline(never)]
+    fn lane_of_composite(&self, ty: Type) -> Type {
+        match self.kind(ty) {
+            TypeKind::Vector { element, .. } | TypeKind::Dialect { element: Some(element), .. } => {
+                element
+            }
             _ => ty,
         }
     }
 
     /// The width of an integer or `index` type, or of the lanes of a vector of them.
-    #[inline]
+    #[inline(always)]
     pub fn lane_width(&self, ty: Type) -> Option<u32> {
         let scalar = self.scalar(ty);
         scalar.int_width().or((scalar == Type::INDEX).then_some(Type::INDEX_WIDTH))
     }
 
     /// Whether `ty` is a vector or tensor.
-    #[inline]
+    #[inline(always)]
     pub fn is_vector(&self, ty: Type) -> bool {
         self.scalar(ty) != ty
     }

@@ -71,7 +71,12 @@ impl Controls {
     /// Whether the rule or fold `name` may be applied.
     #[inline]
     pub fn allow(&self, name: &str) -> bool {
-        !self.disabled.iter().any(|it| it == name || it == rule_family(name))
+        self.disabled.is_empty() || !self.is_disabled(name)
+    }
+
+    #[cold]
+    fn is_disabled(&self, name: &str) -> bool {
+        self.disabled.iter().any(|it| it == name || it == rule_family(name))
     }
 
     /// Whether no more rewrites may be made.

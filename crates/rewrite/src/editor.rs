@@ -46,7 +46,7 @@ impl<'names> Editor<'_, 'names> {
 
     /// Runs the fold `name` on the visited operation, and traces it if it changed anything.
     /// Replacing a value with itself is no change, and neither is an update with no edit.
-    #[inline]
+    #[inline(always)]
     pub fn attempt(
         &mut self,
         name: &'names str,
@@ -58,12 +58,17 @@ impl<'names> Editor<'_, 'names> {
         }
         let change = fold(self);
         self.at = op;
-        let was_edited = self.body.edits() != edits;
-        debug_assert!(change.is_some() || !was_edited, "{name} gave up after an edit");
-        let change = match change? {
-            Change::Replace(value) if self.body.first_result(op) != Some(value) => {
-                Change::Replace(value)
-            }
+        debug_assert!(
+            change.is_some() || self.body.edits() == edits,
+            "{name} gave up after an edit"
+        );
+        self.accept(name, change?, self.body.edits() != edits)
+    }
+
+    #[inline(never)]
+    fn accept(&mut self, name: &'names str, change: Change, was_edited: bool) -> Option<Change> {
+        let change = match change {
+            Change::Replace(value) if self.body.first_result(self.at) != Some(value) => change,
             _ if was_edited => Change::Updated,
             _ => return None,
         };
@@ -72,8 +77,12 @@ impl<'names> Editor<'_, 'names> {
     }
 
     /// Applies the first rule of `table` that matches the visited operation.
+    #[inline]
     pub fn apply_rules<'rules: 'names>(&mut self, table: &RuleTable<'rules>) -> Option<Change> {
-        table.has_root(self.body.opcode(self.at)).then_some(())?;
+        table.has_root(self.body.opcode(self.at)).then(|| self.apply_first_match(table))?
+    }
+
+    fn apply_first_match<'rules: 'names>(&mut self, table: &RuleTable<'rules>) -> Option<Change> {
         let shape = self.body.ty(self.body.first_result(self.at)?);
         let (name, plan, resolved) =
             first_match(table, &self.facts(), self.at, |rule, found, plan| {

@@ -23,6 +23,7 @@ impl Root for Opcode {
 }
 
 /// A fold written in Rust, which is traced and counted like a rule.
+#[derive(Clone, Copy)]
 pub struct Fold<Run, Key = Opcode> {
     pub name: &'static str,
     /// The file and line that list it.
@@ -35,24 +36,24 @@ pub struct Fold<Run, Key = Opcode> {
 }
 
 /// The folds to try on each kind of operation, in order.
-pub struct FoldTable<Run: 'static, Key: Root = Opcode>(Vec<Vec<&'static Fold<Run, Key>>>);
+pub struct FoldTable<Run: 'static, Key: Root = Opcode>(Vec<Vec<Fold<Run, Key>>>);
 
-impl<Run, Key: Root> FoldTable<Run, Key> {
+impl<Run: Copy, Key: Root> FoldTable<Run, Key> {
     /// The table of these folds, which keeps their order.
     pub fn new(folds: impl IntoIterator<Item = &'static Fold<Run, Key>>) -> Self {
         let size = Key::all().map(Key::position).max().map_or(0, |last| last + 1);
         let mut lists = vec![Vec::new(); size];
         for fold in folds {
             for root in Key::all().filter(|&root| (fold.roots)(root)) {
-                lists[root.position()].push(fold);
+                lists[root.position()].push(*fold);
             }
         }
         Self(lists)
     }
 
     /// The folds to try on one kind of operation.
-    #[inline]
-    pub fn of(&self, root: Key) -> &[&'static Fold<Run, Key>] {
+    #[inline(always)]
+    pub fn of(&self, root: Key) -> &[Fold<Run, Key>] {
         self.0.get(root.position()).map_or(&[], Vec::as_slice)
     }
 }

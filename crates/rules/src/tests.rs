@@ -1,6 +1,7 @@
 //! What the language accepts, and how it refuses the rest.
 
 use foldwright_ir::Opcode;
+use foldwright_num::IntPredicate;
 
 use crate::{Operand, Outline, RuleSet, list};
 
@@ -75,12 +76,38 @@ fn the_table_offers_only_rules_whose_operands_may_match() {
             operands,
             is_on_bits: false,
             repeats_operand: false,
+            gives_bits: false,
+            comparison: None,
         };
-        table.candidates(outline).map(|rule| rule.name.as_str()).collect()
+        table.candidates(&outline).iter().map(|rule| rule.name.as_str()).collect()
     };
     assert_eq!(names(Operand::Zero, Operand::Result(Opcode::Sub)), ["zero[add]", "cancel"]);
     assert_eq!(names(Operand::One, Operand::Result(Opcode::Sub)), ["cancel"]);
     assert!(names(Operand::Result(Opcode::Mul), Operand::OtherNumber).is_empty());
+}
+
+#[test]
+fn the_table_looks_into_a_leading_comparison_in_both_orders() {
+    let text = "rule equal select(icmp(eq, x, 0), x, y) => y
+        rule below select(icmp(ult, x, signed_min), x, y) => y
+        rule any select(c, x, y) => y";
+    let set = RuleSet::unpack(crate::pack(&[("test.rules", text)]).leak());
+    let (table, other) = (set.table(|_| true), Operand::Result(Opcode::Other));
+    let names = |predicate, operands| -> Vec<&str> {
+        let outline = Outline {
+            opcode: Opcode::Select,
+            predicate: None,
+            operands: [Operand::Result(Opcode::ICmp), other, other],
+            is_on_bits: false,
+            repeats_operand: false,
+            gives_bits: false,
+            comparison: Some((predicate, operands)),
+        };
+        table.candidates(&outline).iter().map(|rule| rule.name.as_str()).collect()
+    };
+    assert_eq!(names(IntPredicate::Eq, [other, Operand::Zero]), ["equal", "any"]);
+    assert_eq!(names(IntPredicate::Ugt, [Operand::SignBit, other]), ["below", "any"]);
+    assert_eq!(names(IntPredicate::Ult, [other, Operand::OtherNumber]), ["any"]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ impl DomTree {
     }
 
     /// Whether every path to `lower` passes `upper`, which may be the same block.
-    #[inline]
+    #[inline(always)]
     pub fn dominates(&self, upper: Block, lower: Block) -> bool {
         match (self.node(upper), self.node(lower)) {
             (Some(upper), Some(lower)) => lower.place.wrapping_sub(upper.place) < upper.size,
@@ -217,7 +217,15 @@ struct Forest {
 
 impl Forest {
     /// Of `node` and its ancestors above `bound`, the one with the least semidominator.
+    #[inline]
     fn least_semi_above(&mut self, node: u32, bound: u32) -> u32 {
+        if node > bound && self.ancestors[node as usize] > bound {
+            self.compress(node, bound);
+        }
+        self.best[node as usize]
+    }
+
+    fn compress(&mut self, node: u32, bound: u32) {
         let mut top = node;
         while top > bound && self.ancestors[top as usize] > bound {
             self.path.push(top);
@@ -230,7 +238,6 @@ impl Forest {
             }
             self.ancestors[below] = self.ancestors[above];
         }
-        self.best[node as usize]
     }
 }
 

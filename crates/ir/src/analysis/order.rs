@@ -53,8 +53,10 @@ pub(super) struct Search {
 impl Search {
     pub fn new(body: &Body, region: Region) -> Self {
         let numbers = BlockNumbers::new(body, region);
-        let mut search = Self { numbers, pre_order: vec![], parents: vec![], post_order: vec![] };
-        let mut path = Vec::new();
+        let room = if region == Region::ROOT { body.block_capacity() } else { 0 };
+        let (pre_order, post_order) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut search = Self { numbers, pre_order, parents: Vec::with_capacity(room), post_order };
+        let mut path = Vec::with_capacity(room.min(32));
         if let Some(entry) = body.first_block(region) {
             path.push((search.discover(entry, 0), body.successors(entry).iter()));
         }
@@ -73,6 +75,7 @@ impl Search {
         search
     }
 
+    #[inline(always)]
     fn discover(&mut self, block: Block, parent: u32) -> u32 {
         let number = self.pre_order.len() as u32;
         self.numbers.set(block, number);

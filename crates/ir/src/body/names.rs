@@ -66,6 +66,9 @@ impl Body {
     /// For a reader: names a value. No other value or block of the body has that name.
     #[inline]
     pub fn set_name(&mut self, value: Value, name: &[u8]) {
+        if self.names.values.is_empty() {
+            self.names.values.resize(self.notes.capacity());
+        }
         self.names.values[value] = self.names.add(name);
     }
 

@@ -181,7 +181,8 @@ impl Body {
     /// The first result, if there is one. An LLVM instruction of type `void` has none.
     #[inline]
     pub fn first_result(&self, op: Op) -> Option<Value> {
-        self.results(op).next()
+        let results = self.ops[op].results;
+        (results.len > 0).then(|| Value::from_u32(results.start))
     }
 
     /// The first result of an operation that has one.
@@ -222,6 +223,11 @@ impl Body {
     #[inline]
     pub fn attachments(&self, op: Op) -> Option<Attachments> {
         self.notes[op.index()].attachments
+    }
+
+    /// The location and the attachments of every operation, erased ones included, in no order.
+    pub fn all_notes(&self) -> impl Iterator<Item = (Option<Location>, Option<Attachments>)> {
+        self.notes.iter().map(|notes| (notes.location, notes.attachments))
     }
 
     /// Replaces all the attachments.

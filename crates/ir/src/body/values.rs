@@ -55,12 +55,17 @@ impl Body {
     }
 
     /// The type of a value.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, value: Value) -> Type {
         match self.values.get(value) {
             Some(data) => data.ty,
-            None => self.context.constant(value).expect("the value is this body's").ty,
+            None => self.type_of_constant(value),
         }
+    }
+
+    #[inline(never)]
+    fn type_of_constant(&self, value: Value) -> Type {
+        self.context.constant(value).expect("the value is this body's").ty
     }
 
     /// Changes the type of one of the body's own values; the caller keeps its users valid.

@@ -89,10 +89,9 @@ impl Scope<'_> {
 
     /// The `q` of `gep(p, q - p)`, if both are in one object.
     fn far_end(&self, body: &Body, gep: Gep<'_>) -> Option<Value> {
-        let (&[index], Step::Scaled { stride, .. }) = (gep.indices, self.gep_steps(gep).next()?)
-        else {
-            return None;
-        };
+        let &[index] = gep.indices else { return None };
+        body.defining_op(index)?;
+        let Step::Scaled { stride, .. } = self.gep_steps(gep).next()? else { return None };
         let distance = if stride == 1 { index } else { self.exact_dividend(body, index, stride)? };
         let [far, near] =
             self.subtracted_pointers(body, body.defined_by(distance, Opcode::Sub)?)?;

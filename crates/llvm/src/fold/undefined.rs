@@ -10,6 +10,7 @@ use crate::Scope;
 /// `add x, poison` --> `poison`, `and x, undef` --> `0`, `udiv x, 0` --> `poison`, and so on.
 pub(super) fn undefined_operand(scope: Scope<'_>, facts: &Facts<'_>, op: Op) -> Option<Value> {
     let (body, context) = (facts.body, scope.context);
+    body.operands(op).iter().any(|operand| operand.is_constant()).then_some(())?;
     let (opcode, ty, operands) = (body.opcode(op), body.result_type(op), body.inputs(op));
     if opcode.is_division() && has_forbidden_lane(scope, operands[1]) {
         return Some(context.poison(ty));

@@ -3,7 +3,7 @@
 use foldwright_ir::{Attachments, Body, MetadataId, Op};
 use smallvec::SmallVec;
 
-use super::{AttachmentKind, Module};
+use super::{AttachmentKind, Module, NodeKind};
 
 /// One `!kind !node`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -53,6 +53,25 @@ impl Module {
             all.extend(node.map(|node| Attachment { kind, node }));
             body.set_attachments(op, self.intern_attachments(&mut all));
         }
+    }
+
+    /// False if it is plain that nothing in a body is debug information or points to a location.
+    pub fn may_have_debug_info(&self, body: &Body) -> bool {
+        let is_location =
+            |id| self.metadata.node(id).is_some_and(|it| it.kind == NodeKind::Location);
+        let is_suspect = |it: &Attachment| match it.kind {
+            AttachmentKind::AssignId | AttachmentKind::Custom(_) => true,
+            // These hold no location, and may be long lists that many instructions share.
+            AttachmentKind::Tbaa
+            | AttachmentKind::AliasScope
+            | AttachmentKind::NoAlias
+            | AttachmentKind::Range => false,
+            _ => self.metadata.fields(it.node).iter().filter_map(|it| it.link()).any(is_location),
+        };
+        body.has_records()
+            || body.all_notes().any(|(location, list)| {
+                location.is_some() || self.attached(list).iter().any(is_suspect)
+            })
     }
 
     /// Those of `attachments` that `keep` accepts.

@@ -34,10 +34,10 @@ macro_rules! attribute_kinds {
 
             /// The kind that the text spells `keyword`.
             pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
-                match std::str::from_utf8(keyword).ok()? {
-                    $($keyword => Some(Self::$variant),)*
-                    _ => None,
-                }
+                $(if keyword == $keyword.as_bytes() {
+                    return Some(Self::$variant);
+                })*
+                None
             }
         }
     };

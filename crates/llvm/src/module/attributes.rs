@@ -148,14 +148,26 @@ impl Slot {
 /// All the sets and lists of a module.
 pub struct AttributeTable {
     sets: Interner<AttributeSet>,
-    lists: Interner<Box<[AttributeSetId]>>,
+    lists: Interner<List>,
+    /// What adding an attribute to a set has given, since passes add the same few again and again.
+    additions: Interner<(AttributeSetId, Attribute, AttributeSetId)>,
+}
+
+struct List {
+    /// The kinds that any of its sets has.
+    kinds: u128,
+    sets: Box<[AttributeSetId]>,
 }
 
 impl Default for AttributeTable {
     fn default() -> Self {
-        let table = Self { sets: Interner::default(), lists: Interner::default() };
+        let table = Self {
+            sets: Interner::default(),
+            lists: Interner::default(),
+            additions: Interner::default(),
+        };
         table.sets.push_distinct(AttributeSet::default());
-        table.lists.intern_slice(&[]);
+        table.lists.push_distinct(List { kinds: 0, sets: Box::default() });
         table
     }
 }
@@ -171,7 +183,7 @@ impl AttributeTable {
     /// that is not empty.
     #[inline]
     pub fn sets_of(&self, list: AttributeList) -> &[AttributeSetId] {
-        self.lists.get(list.index())
+        &self.lists.get(list.index()).sets
     }
 
     /// The id of the set at one place of a list.
@@ -186,12 +198,32 @@ impl AttributeTable {
         self.set(self.id_at(list, slot))
     }
 
+    /// Whether a list has an attribute of this kind at any place.
+    #[inline(always)]
+    pub fn has_anywhere(&self, list: AttributeList, kind: AttributeKind) -> bool {
+        self.lists.get(list.index()).kinds & 1 << kind as u8 != 0
+    }
+
+    /// The attribute of one kind at one place of a list.
+    #[inline(always)]
+    pub fn find(&self, list: AttributeList, slot: Slot, kind: AttributeKind) -> Option<&Attribute> {
+        self.has_anywhere(list, kind).then(|| self.at(list, slot).get(kind))?
+    }
+
     /// The list of these sets, given as [`Self::sets_of`] gives them.
     #[inline]
     pub fn list(&self, sets: &[AttributeSetId]) -> AttributeList {
-        let used =
-            sets.iter().rposition(|&set| set != AttributeSetId::EMPTY).map_or(0, |it| it + 1);
-        AttributeList::new(self.lists.intern_slice(&sets[..used]))
+        let Some(last) = sets.iter().rposition(|&set| set != AttributeSetId::EMPTY) else {
+            return AttributeList::EMPTY;
+        };
+        let sets = &sets[..=last];
+        let kinds = || sets.iter().fold(0, |kinds, &set| kinds | self.set(set).kinds);
+        let make = || List { kinds: kinds(), sets: sets.into() };
+        AttributeList::new(self.lists.intern_with(
+            hash_of(sets),
+            |known| known.sets.iter().eq(sets),
+            make,
+        ))
     }
 
     /// `list` with another set at one place.
@@ -228,10 +260,14 @@ impl Module {
 
     /// `list` with one more attribute, which replaces any of its kind at that place.
     pub fn with_attribute(&self, list: AttributeList, slot: Slot, new: Attribute) -> AttributeList {
-        let mut attributes: SmallVec<[Attribute; 4]> =
-            self.attributes.at(list, slot).as_slice().into();
-        attributes.push(new);
-        self.attributes.with_set(list, slot, self.attribute_set(&attributes))
+        let (table, old) = (&self.attributes, self.attributes.id_at(list, slot));
+        let add = || {
+            let attributes = [table.set(old).as_slice(), std::slice::from_ref(&new)].concat();
+            (old, new.clone(), self.attribute_set(&attributes))
+        };
+        let is_match = |known: &(_, _, _)| (known.0, &known.1) == (old, &new);
+        let addition = table.additions.intern_with(hash_of(&(old, &new)), is_match, add);
+        table.with_set(list, slot, table.additions.get(addition).2)
     }
 
     /// `list` without the attributes of these kinds at one place.

@@ -28,6 +28,7 @@ impl Module {
         suffix.is_some_and(|suffix| suffix.first().is_none_or(|&byte| byte == b'.'))
     }
 
+    #[inline(always)]
     fn bundle_table(&self, body: &Body, op: Op) -> &[[u32; 2]] {
         let list = body.call_site(op).and_then(|site| site.bundles);
         list.map_or(&[], |list| self.context.indices(list).as_chunks().0)
@@ -69,11 +70,9 @@ impl Module {
         slot: Slot,
         kind: AttributeKind,
     ) -> Option<&Attribute> {
-        let [own, callee] = self.call_attribute_lists(body, call);
-        self.attributes
-            .at(own, slot)
-            .get(kind)
-            .or_else(|| self.attributes.at(callee, slot).get(kind))
+        let declared = || self.callee(body, call)?.as_function().map(|it| it.attributes);
+        let own = self.attributes.find(body.call_site(call)?.attributes, slot, kind);
+        own.or_else(|| self.attributes.find(declared()?, slot, kind))
     }
 
     /// Whether a call or its direct callee has an attribute.

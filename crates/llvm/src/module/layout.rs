@@ -50,25 +50,36 @@ struct Entry {
     field_offsets: Box<[u64]>,
 }
 
-/// The layouts found so far, by [`Type::composite_index`]. Reading one takes no lock.
+const USUAL_SCALARS: [Type; 6] = [Type::I8, Type::PTR, Type::I64, Type::I32, Type::I16, Type::I1];
+
+/// The layouts found so far. Reading one takes no lock.
 #[derive(Default)]
-pub(super) struct Cache(boxcar::Vec<OnceLock<Entry>>);
+pub(super) struct Cache {
+    /// By [`Type::composite_index`].
+    composites: boxcar::Vec<OnceLock<Entry>>,
+    scalars: [OnceLock<Option<TypeLayout>>; USUAL_SCALARS.len()],
+}
 
 impl Cache {
     fn slot(&self, index: u32) -> &OnceLock<Entry> {
         // Another thread may have claimed the index without having filled it yet.
         loop {
-            if let Some(slot) = self.0.get(index as usize) {
+            if let Some(slot) = self.composites.get(index as usize) {
                 return slot;
             }
-            if self.0.count() <= index as usize {
-                self.0.push(OnceLock::new());
+            if self.composites.count() <= index as usize {
+                self.composites.push(OnceLock::new());
             }
         }
     }
 }
 
 impl Module {
+    /// Changes the target's layout, and forgets the sizes that followed from the old one.
+    pub fn set_data_layout(&mut self, layout: crate::target::DataLayout) {
+        (self.data_layout, self.layouts) = (layout, Cache::default());
+    }
+
     /// The layout of a type, unless it has no size.
     #[inline]
     pub fn layout_of(&self, ty: Type) -> Option<TypeLayout> {
@@ -136,7 +147,16 @@ impl Module {
         self.context.with_scalar(pointer, Type::int(self.data_layout.index_bits(address_space)))
     }
 
+    #[inline]
     fn scalar_layout(&self, ty: Type) -> Option<TypeLayout> {
+        let usual = USUAL_SCALARS.iter().position(|&usual| usual == ty);
+        match usual {
+            Some(index) => *self.layouts.scalars[index].get_or_init(|| self.lay_out_scalar(ty)),
+            None => self.lay_out_scalar(ty),
+        }
+    }
+
+    fn lay_out_scalar(&self, ty: Type) -> Option<TypeLayout> {
         let target = &self.data_layout;
         let (bits, alignments) = match self.context.kind(ty) {
             TypeKind::Int(width) => (width, target.int_alignment(width)),

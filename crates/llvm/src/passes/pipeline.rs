@@ -18,7 +18,7 @@ use crate::Scope;
 use crate::analysis::evolution::DEFAULT_EXECUTED_TRIPS;
 use crate::module::{AttributeKind, Module};
 use crate::rules::UserRules;
-use crate::verify::{verify, verify_function};
+use crate::verify::{Verifier, verify};
 
 /// The passes to run, in order. [Parse](str::parse) one from the text after `-passes=`.
 #[derive(Default)]
@@ -249,9 +249,9 @@ fn run_stage(module: &mut Module, steps: &[Step], settings: Settings<'_>) -> Rep
         .zip(bodies.iter_mut().zip(&mut reports))
         .filter_map(|(id, (body, report))| Some((id, body.as_deref_mut()?, report)))
         .collect();
-    let frozen = &*module;
+    let (frozen, verifier) = (&*module, Verifier::default());
     let run = |(id, body, report): (_, &mut Body, &mut Report)| {
-        *report = run_function(frozen, id, body, steps, settings, None);
+        *report = run_function(frozen, id, body, steps, settings, &verifier, None);
     };
     if settings.controls.fuel.is_some() {
         jobs.into_iter().for_each(run);
@@ -275,6 +275,7 @@ pub(super) fn run_function(
     body: &mut Body,
     steps: &[Step],
     settings: Settings<'_>,
+    verifier: &Verifier,
     mut inliner: Option<&mut Inliner<'_>>,
 ) -> Report {
     let (mut scope, controls) = (Scope::new(module, id), settings.controls);
@@ -307,7 +308,7 @@ pub(super) fn run_function(
         let verifies = settings.verify_each || settings.verify_output && index + 1 == steps.len();
         if verifies
             && std::mem::replace(&mut edits_verified, body.edits()) != body.edits()
-            && let Err(error) = verify_function(module, id, body)
+            && let Err(error) = verifier.function(module, id, body)
         {
             report.invalid =
                 Some(format!("{} is invalid after {}: {error}", function(), step.name()));

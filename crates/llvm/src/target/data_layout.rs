@@ -176,8 +176,10 @@ impl DataLayout {
         self.aggregates
     }
 
+    #[inline]
     fn pointer(&self, address_space: u32) -> &PointerLayout {
-        self.other_pointers.get(&address_space).unwrap_or(&self.default_pointer)
+        let other = (address_space != 0).then(|| self.other_pointers.get(&address_space));
+        other.flatten().unwrap_or(&self.default_pointer)
     }
 }
 

@@ -30,6 +30,9 @@ pub(super) fn debug_info(module: &mut Module) -> bool {
 }
 
 fn strip_body(module: &Module, body: &mut Body) -> bool {
+    if !module.may_have_debug_info(body) {
+        return false;
+    }
     let is_bare = |op| {
         body.location(op).is_none()
             && body.records_before(op).next().is_none()

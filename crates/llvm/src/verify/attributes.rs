@@ -27,7 +27,7 @@ const CONFLICTS: [(AttributeKind, AttributeKind); 10] = [
 const UNIQUE: [AttributeKind; 6] = [Nest, Returned, Sret, SwiftSelf, SwiftAsync, SwiftError];
 
 /// What has the attributes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Callee {
     Intrinsic,
     InlineAsm,

@@ -28,6 +28,14 @@ const UNIQUE_BUNDLES: [&[u8]; 10] = [
     b"convergencectrl",
 ];
 
+/// The attributes that ask more of an argument than its type.
+const DEMANDING: [AttributeKind; 4] = [
+    AttributeKind::ImmArg,
+    AttributeKind::InAlloca,
+    AttributeKind::SwiftError,
+    AttributeKind::Preallocated,
+];
+
 const ATTACHABLE_FUNCTIONS: [&[u8]; 3] = [
     b"retainAutoreleasedReturnValue",
     b"claimAutoreleasedReturnValue",
@@ -51,9 +59,7 @@ impl<'a> Checker<'a> {
         let (arguments, kind) = (module.arguments(body, op), self.callee_kind(callee));
         self.argument_types(arguments, signature, kind)?;
         self.call_successors(op, kind)?;
-        let types = arguments.iter().map(|&argument| body.ty(argument));
-        attributes::check_list(module, site.attributes, signature, types, kind)?;
-        self.argument_attributes(op, arguments)?;
+        self.call_attributes(op, site, signature, kind)?;
         if site.bundles.is_some() {
             self.bundles(op, signature)?;
         }
@@ -129,6 +135,35 @@ impl<'a> Checker<'a> {
                 "{} has the wrong number of successors",
                 opcode.name()
             ),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn call_attributes(
+        &mut self,
+        op: Op,
+        site: &CallSite,
+        signature: Signature<'_>,
+        kind: Callee,
+    ) -> Check {
+        let (module, body) = (self.module, self.body);
+        let (arguments, lists) =
+            (module.arguments(body, op), module.call_attribute_lists(body, op));
+        let types = arguments.iter().map(|&argument| body.ty(argument));
+        let key = (site.signature, lists, kind);
+        let has_stated_types =
+            !signature.variadic && !signature.parameters.contains(&Type::METADATA);
+        if has_stated_types && self.memo.calls.contains(&key) {
+            return Ok(());
+        }
+        attributes::check_list(module, site.attributes, signature, types, kind)?;
+        self.argument_attributes(op, arguments)?;
+        let has = |&kind| lists.iter().any(|&list| module.attributes.has_anywhere(list, kind));
+        let is_speculatable =
+            module.attributes.has_anywhere(site.attributes, AttributeKind::Speculatable);
+        if has_stated_types && !is_speculatable && !DEMANDING.iter().any(has) {
+            self.memo.calls.insert(key);
         }
         Ok(())
     }

@@ -39,7 +39,7 @@ fn check_root(module: &Module, constant: Value) -> Check<bool> {
             let global = &module.globals[*id];
             ensure!(!global.is_intrinsic(), "an intrinsic can only be called; it has no address");
             ensure!(
-                !LINKER_LISTS.contains(&&*global.name),
+                !(global.name.starts_with(b"llvm.") && LINKER_LISTS.contains(&&*global.name)),
                 "@{} cannot be used as a value",
                 global.name.escape_ascii()
             );

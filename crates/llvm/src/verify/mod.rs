@@ -43,9 +43,11 @@ mod types;
 mod vector_intrinsics;
 
 use std::fmt;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use foldwright_ir::{Body, GlobalId, MetadataId, Op, Type, Value};
-use rayon::prelude::*;
+use foldwright_ir::{AttributeList, Body, GlobalId, MetadataId, Op, Type, Value};
+use foldwright_rewrite::parallel::{batches, map_with_state};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::debug_info::check as verify_debug_info;
@@ -102,7 +104,7 @@ impl Place {
 
 /// What one thread has found to be sound, so that a shared item is not checked at each use.
 ///
-/// A failed check may leave false entries. They can only hide faults that come later.
+/// A failed check may leave false entries, so the memo is then dropped.
 #[derive(Default)]
 struct Memo {
     stack_types: FxHashSet<Type>,
@@ -111,6 +113,39 @@ struct Memo {
     attachments: FxHashSet<Attachment>,
     intrinsics: FxHashMap<GlobalId, Option<&'static Intrinsic>>,
     tbaa: tbaa::Memo,
+    /// The calls whose attributes fit their callee and their types, and ask nothing of the values.
+    calls: FxHashSet<(Type, [AttributeList; 2], attributes::Callee)>,
+}
+
+/// Verifies the functions of one module, and remembers across them what it has found to be sound.
+pub(crate) struct Verifier(Vec<Mutex<Memo>>);
+
+impl Default for Verifier {
+    fn default() -> Self {
+        Self(std::iter::repeat_with(Mutex::default).take(rayon::current_num_threads()).collect())
+    }
+}
+
+impl Verifier {
+    fn with_memo(
+        &self,
+        check: impl FnOnce(&mut Memo) -> Result<(), VerifyError>,
+    ) -> Result<(), VerifyError> {
+        let own = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
+        let memo = &mut *own.lock().unwrap_or_else(PoisonError::into_inner);
+        check(memo).inspect_err(|_| *memo = Memo::default())
+    }
+
+    /// Checks one function with a body that need not be in the module, as while a pass holds it.
+    pub fn function(
+        &self,
+        module: &Module,
+        function: GlobalId,
+        body: &Body,
+    ) -> Result<(), VerifyError> {
+        self.with_memo(|memo| body::check(module, function, body, memo))?;
+        debug_info::check_body(module, function, body)
+    }
 }
 
 /// Checks a whole module, its debug information included.
@@ -119,32 +154,30 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     verify_debug_info(module)
 }
 
-/// Checks one function with a body that need not be in the module, as while a pass holds it.
-pub fn verify_function(
-    module: &Module,
-    function: GlobalId,
-    body: &Body,
-) -> Result<(), VerifyError> {
-    body::check(module, function, body, &mut Memo::default())?;
-    debug_info::check_body(module, function, body)
-}
-
 /// Checks all but the debug information.
 pub(crate) fn verify_code(module: &Module) -> Result<(), VerifyError> {
-    first_fault_of_globals(module, |memo: &mut Memo, id| {
-        Place::Global(id).locate(globals::check(module, id, memo))?;
-        module.body(id).map_or(Ok(()), |body| body::check(module, id, body, memo))
+    let verifier = Verifier::default();
+    first_fault_of_globals(module, |id| {
+        verifier.with_memo(|memo| {
+            Place::Global(id).locate(globals::check(module, id, memo))?;
+            module.body(id).map_or(Ok(()), |body| body::check(module, id, body, memo))
+        })
     })?;
     globals::check_alias_cycles(module)?;
     module_metadata::check(module)
 }
 
-/// Checks the globals in parallel, with some state for each thread.
-fn first_fault_of_globals<State: Default>(
+/// Checks the globals in parallel.
+fn first_fault_of_globals(
     module: &Module,
-    check: impl Fn(&mut State, GlobalId) -> Result<(), VerifyError> + Send + Sync,
+    check: impl Fn(GlobalId) -> Result<(), VerifyError> + Sync,
 ) -> Result<(), VerifyError> {
-    let checks =
-        module.globals.order.par_iter().map_init(State::default, |state, &id| check(state, id));
-    checks.find_first(Result::is_err).unwrap_or(Ok(()))
+    /// How many instructions a thread takes at a time.
+    const BATCH_OPS: usize = 2000;
+    let order = &module.globals.order;
+    let sizes = order.iter().map(|&id| 4 + module.body(id).map_or(0, Body::op_capacity));
+    let check_all = |(): &mut (), batch: &Range<usize>| {
+        order[batch.clone()].iter().try_for_each(|&id| check(id))
+    };
+    map_with_state(&batches(sizes, BATCH_OPS), || (), check_all).0.into_iter().collect()
 }

@@ -60,10 +60,14 @@ impl<'a> Folder<'a> {
     }
 
     /// The attribute that `value` stands for, unless the attribute's own type is another.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn constant(&self, body: &Body, value: Value) -> Option<Attr> {
+        self.constant_made_by(body, body.defined_by(value, Opcode::Constant)?, value)
+    }
+
+    fn constant_made_by(&self, body: &Body, op: Op, value: Value) -> Option<Attr> {
         let context = self.scope.context;
-        let constant = context.op(body, body.defined_by(value, Opcode::Constant)?).constant()?;
+        let constant = context.op(body, op).constant()?;
         let agrees = |ty| ty == body.ty(value) || evaluate::is_poison(context, constant);
         context.attr_type(constant).is_none_or(agrees).then_some(constant)
     }
@@ -75,6 +79,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Whether any fold or rule has this kind of operation at its root.
+    #[inline]
     pub(crate) fn has_folds(kind: OpKind) -> bool {
         rules::simplifying(kind).is_some() || !registry::folds_of(kind).is_empty()
     }
@@ -104,7 +109,8 @@ impl Site<'_> {
                 _ => {}
             }
         }
-        let found = self.fold_by_rules().or_else(|| evaluate::spread_poison(self));
+        let by_rules = |_| self.fold_by_rules().or_else(|| evaluate::spread_poison(self));
+        let found = rules::set_of(kind).and_then(by_rules);
         let replaced = found.and_then(|(name, results)| self.accept(name, results));
         replaced.or((self.body.edits() != edits).then_some(Folded::Updated))
     }

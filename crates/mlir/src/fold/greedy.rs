@@ -8,9 +8,10 @@ use rustc_hash::FxHashSet;
 use super::constants::ConstantPool;
 use super::host::DialectHost;
 use super::regions::{RegionEffort, simplify_regions};
-use super::rules::Combining;
-use super::{Folded, Folder, PatternTable, cycles};
-use crate::dialects::{Scf, scf};
+use super::rules::{Combining, set_of};
+use super::{Folded, Folder, Pattern, PatternTable, cycles};
+use crate::definition::Traits;
+use crate::dialects::{OpKind, Scf, scf};
 use crate::passes::Scope;
 
 /// Visiting an operation with this many operands, successors and regions costs another step.
@@ -125,7 +126,9 @@ impl Rewriter<'static> for Greedy<'_> {
 
 impl Greedy<'_> {
     fn rewrite(&mut self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
-        let op = editor.at;
+        let (op, kind) = (editor.at, OpKind::of(editor.body, editor.at));
+        let (has_folds, patterns) = (Folder::has_folds(kind), self.settings.patterns.of(kind));
+        let is_commutative = OpKind::info_of(editor.body, op).traits.contains(Traits::COMMUTATIVE);
         if self.rewrites >= self.settings.most_rewrites
             || editor.body.opcode(op) == Opcode::Constant
             || self.folder.is_on_cycle(op)
@@ -138,7 +141,10 @@ impl Greedy<'_> {
         if regions > 0 {
             self.visited_at[op] = editor.body.edits();
         }
-        let change = self.fold(editor).or_else(|| self.apply_patterns(editor));
+        let change = (has_folds || is_commutative).then(|| self.fold(editor)).flatten();
+        let change = change
+            .or_else(|| set_of(kind).and_then(|_| self.apply_rules(editor)))
+            .or_else(|| self.apply_patterns(editor, patterns));
         self.rewrites += u64::from(change.is_some());
         change
     }
@@ -237,34 +243,28 @@ impl Greedy<'_> {
         }
     }
 
-    fn apply_patterns(&self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
+    fn apply_rules(&self, editor: &mut Editor<'_, 'static>) -> Option<Change> {
         let (folder, op) = (self.folder, editor.at);
         let view = folder.scope.context.op(editor.body, op);
-        let kind = view.kind();
-        let tables = self.settings.rules.map_or([None; 2], |rules| {
-            [folder.scope.user_rules.and_then(|rules| rules.of(view)), rules.of(view)]
-        });
-        let by_rules = tables.into_iter().flatten().find_map(|table| {
-            let host = DialectHost { folder, kind: Some(kind) };
-            let (body, work, surroundings) =
-                (&mut *editor.body, &mut *editor.work, editor.surroundings);
-            Editor {
-                memo: &Default::default(),
-                host: &host,
-                controls: folder.scope.controls,
-                body,
-                surroundings,
-                work,
-                at: op,
-            }
-            .apply_rules(table)
-        });
-        by_rules.or_else(|| {
-            self.settings.patterns.of(kind).iter().find_map(|pattern| {
-                editor.attempt(pattern.name, |it| {
-                    (pattern.run)(&mut folder.site(it.body, it.work, op))
-                })
-            })
+        let host = DialectHost { folder, kind: Some(view.kind()) };
+        let built_in = self.settings.rules?.of(view);
+        let own = folder.scope.user_rules.and_then(|rules| rules.of(view));
+        let mut apply = |table| {
+            let (body, work) = (&mut *editor.body, &mut *editor.work);
+            Editor { host: &host, body, work, ..*editor }.apply_rules(table)
+        };
+        own.and_then(&mut apply).or_else(|| apply(built_in?))
+    }
+
+    #[inline]
+    fn apply_patterns(
+        &self,
+        editor: &mut Editor<'_, 'static>,
+        patterns: &[Pattern],
+    ) -> Option<Change> {
+        let (folder, op) = (self.folder, editor.at);
+        patterns.iter().find_map(|pattern| {
+            editor.attempt(pattern.name, |it| (pattern.run)(&mut folder.site(it.body, it.work, op)))
         })
     }
 }

@@ -41,7 +41,7 @@ static PATTERNS: &[&[Pattern]] = &[
 
 /// The folds of one kind of operation.
 #[inline]
-pub(super) fn folds_of(kind: OpKind) -> &'static [&'static Fold] {
+pub(super) fn folds_of(kind: OpKind) -> &'static [Fold] {
     static TABLE: LazyLock<FoldTable<FoldFn, OpKind>> =
         LazyLock::new(|| FoldTable::new(FOLDS.iter().copied().flatten()));
     TABLE.of(kind)

@@ -82,10 +82,11 @@ impl Site<'_> {
     }
 
     /// The operation that defines `value`, if it is of this kind and on no cycle.
-    #[inline]
+    #[inline(always)]
     pub fn producer(&self, value: Value, kind: impl Into<OpKind>) -> Option<OpRef<'_>> {
         let kind = kind.into();
-        self.definition(value).filter(|op| op.kind() == kind)
+        let op = self.body.defining_op(value).filter(|&op| OpKind::of(self.body, op) == kind)?;
+        (!self.folder.is_on_cycle(op)).then(|| self.context.op(self.body, op))
     }
 
     /// Whether a use of the visited operation may come before it.

@@ -97,8 +97,20 @@ impl MlirContext {
     }
 }
 
-/// Compares two names with no call of `memcmp`, which costs more than the short loop.
+/// Compares two names with no call of `memcmp`, which costs more than these few words do.
 #[inline(always)]
 pub(crate) fn is_same_name(first: &str, second: &str) -> bool {
-    first.len() == second.len() && (std::ptr::eq(first, second) || first.bytes().eq(second.bytes()))
+    first.len() == second.len()
+        && (std::ptr::eq(first, second) || have_same_bytes(first.as_bytes(), second.as_bytes()))
+}
+
+#[inline(always)]
+fn have_same_bytes(first: &[u8], second: &[u8]) -> bool {
+    match first.len() {
+        0..8 => first.iter().eq(second),
+        _ => {
+            first.last_chunk::<8>() == second.last_chunk()
+                && first.as_chunks::<8>().0.iter().eq(second.as_chunks().0)
+        }
+    }
 }

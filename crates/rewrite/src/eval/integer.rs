@@ -28,6 +28,18 @@ pub(super) fn evaluate(operation: &Operation, operands: &[Lane]) -> Option<Lane>
     Some(if poison { Lane::Poison } else { Lane::Int(value) })
 }
 
+/// A short way to what [`super::evaluate_lane`] gives for two numbers of up to 64 bits, with `None`
+/// for poison. It declines divisions and all that is no operation on two integers.
+#[inline]
+pub(crate) fn evaluate_words(
+    operation: &Operation,
+    left: &Int,
+    right: &Int,
+) -> Option<Option<Int>> {
+    (left.width() <= 64 && !operation.opcode.is_division()).then_some(())?;
+    binary(operation, left, right).map(|(value, is_poison)| (!is_poison).then_some(value))
+}
+
 /// The result, and whether it is poison.
 fn unary(operation: &Operation, value: &Int) -> Option<(Int, bool)> {
     let (width, flags) = (operation.result.bits(), operation.flags);

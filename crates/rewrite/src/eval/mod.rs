@@ -18,6 +18,7 @@ mod vector;
 
 use foldwright_ir::{Flags, Opcode, Predicate};
 
+pub(crate) use self::integer::evaluate_words;
 pub use classes::{ClassOperation, classes_allowed_by};
 pub use cost::cost;
 pub use environment::{FloatEnvironment, SubnormalMode, Subnormals};

@@ -32,6 +32,7 @@ impl Facts<'_> {
             return KnownBits::constant(&number);
         }
         let derived = match self.definition(value) {
+            Some(op) if matches!(self.body.opcode(op), Opcode::Load | Opcode::Call) => None,
             Some(op) if depth > 0 => self.transfer(op, depth - 1, &|it| self.bits(it, depth - 1)),
             _ if self.is_constant(value) => self.host.opaque_bits(self.body, value),
             _ => None,

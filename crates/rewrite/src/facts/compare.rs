@@ -47,9 +47,10 @@ impl Comparison {
 
 impl Facts<'_> {
     /// The comparison that `value` is, with any constant on the right.
+    #[inline]
     pub fn comparison(&self, value: Value) -> Option<Comparison> {
-        let op = self.definition(value)?;
-        let predicate = self.body.int_predicate(op)?;
+        let op = self.body.defining_op(value)?;
+        let predicate = self.body.int_predicate(op).filter(|_| self.is_transparent(op))?;
         let [left, right] = self.body.leading_operands(op);
         let found = Comparison { predicate, left, right, same_sign: self.has(op, Flags::SAMESIGN) };
         if self.is_constant(left) { found.with_left(right) } else { Some(found) }

@@ -126,7 +126,8 @@ impl Facts<'_> {
     /// The truth that the condition of `guard` has on every path to here.
     fn outcome(&self, dominators: &DomTree, guard: Op) -> Option<bool> {
         let (source, here) = (self.body.placed_block(guard)?, self.body.placed_block(self.at)?);
-        if !dominators.dominates(source, here) {
+        let is_later = source == here && self.body.opcode(guard) == Opcode::CondBr;
+        if is_later && dominators.is_reachable(here) || !dominators.dominates(source, here) {
             return None;
         }
         let leads_here = |target| {
@@ -144,7 +145,15 @@ impl Facts<'_> {
     }
 
     /// Calls `visit` with `condition` and with each part of it whose truth follows from its own.
+    #[inline]
     pub fn each_part(&self, condition: Value, truth: bool, visit: &mut dyn FnMut(Value, bool)) {
+        if self.body.defined_by(condition, Opcode::ICmp).is_some() {
+            return visit(condition, truth);
+        }
+        self.each_nested_part(condition, truth, visit);
+    }
+
+    fn each_nested_part(&self, condition: Value, truth: bool, visit: &mut dyn FnMut(Value, bool)) {
         let mut pending: SmallVec<[(Value, bool); 8]> = smallvec![(condition, truth)];
         for _ in 0..MOST_PARTS {
             let Some((part, truth)) = pending.pop() else { return };

@@ -104,7 +104,7 @@ impl<'a> Facts<'a> {
         self.body.defining_op(value).filter(|&op| self.is_transparent(op))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_transparent(&self, op: Op) -> bool {
         !matches!(self.body.detail(op), Detail::Dialect { .. })
             || self.host.is_transparent(self.body, op)
@@ -118,19 +118,23 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether `value` is a constant of any form.
-    #[inline]
+    #[inline(always)]
     pub fn is_constant(&self, value: Value) -> bool {
         value.is_constant() || self.body.defined_by(value, Opcode::Constant).is_some()
     }
 
     /// The integer that `value` is, or has in every lane.
-    #[inline]
+    #[inline(always)]
     pub fn int(&self, value: Value) -> Option<Int> {
+        self.is_constant(value).then(|| self.int_of_constant(value))?
+    }
+
+    fn int_of_constant(&self, value: Value) -> Option<Int> {
         let value = self.in_lane(value);
         if let Some(number) = self.body.context().as_int(value) {
             return Some(number.clone());
         }
-        match self.is_constant(value).then(|| self.host.constant(self.body, value, false))? {
+        match self.host.constant(self.body, value, false) {
             Some(Lane::Int(number)) => Some(number),
             _ => None,
         }
@@ -150,7 +154,14 @@ impl<'a> Facts<'a> {
 
     /// For a conjunction, or else a disjunction, of two conditions written with `and`, `or` or
     /// `select`, the two.
+    #[inline(always)]
     pub fn junction(&self, value: Value, conjunction: bool) -> Option<[Value; 2]> {
+        let opcode = self.body.opcode(self.body.defining_op(value)?);
+        matches!(opcode, Opcode::And | Opcode::Or | Opcode::Select)
+            .then(|| self.halves(value, conjunction))?
+    }
+
+    fn halves(&self, value: Value, conjunction: bool) -> Option<[Value; 2]> {
         let op = self.definition(value).filter(|_| self.width(value) == Some(1))?;
         let is = |arm, truth| self.int(arm).is_some_and(|number| number.is_one() == truth);
         match (self.body.opcode(op), conjunction, self.body.operands(op)) {
@@ -176,12 +187,12 @@ impl<'a> Facts<'a> {
     }
 
     /// The width of an integer value's lanes.
-    #[inline]
+    #[inline(always)]
     pub fn width(&self, value: Value) -> Option<u32> {
         self.body.context().lane_width(self.body.ty(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn int_width(&self, value: Value) -> u32 {
         self.width(value).expect("the value is an integer")
     }

@@ -7,6 +7,7 @@ pub(crate) mod plan;
 use foldwright_ir::{Op, Opcode, Type, Value};
 use foldwright_num::Int;
 use foldwright_rules::{Operand, Outline, Rule, RuleTable};
+use smallvec::SmallVec;
 
 pub(crate) use self::pattern::Match;
 use self::plan::{Plan, Planned};
@@ -30,34 +31,58 @@ fn outline_of_number(number: &Int) -> Operand {
         _ if number.is_zero() => Operand::Zero,
         _ if number.is_one() => Operand::One,
         _ if number.is_all_ones() => Operand::AllOnes,
+        _ if number.is_signed_min() => Operand::SignBit,
         _ => Operand::OtherNumber,
     }
 }
 
-#[inline]
+#[inline(always)]
+fn outline_of_operand(facts: &Facts<'_>, value: Value) -> Operand {
+    let (body, constant) = (facts.body, Operand::Result(Opcode::Constant));
+    match body.defining_op(value).map(|source| body.opcode(source)) {
+        Some(Opcode::Constant) => facts.int(value).as_ref().map_or(constant, outline_of_number),
+        Some(opcode) => Operand::Result(opcode),
+        None if value.is_constant() => {
+            body.context().as_int(value).map_or(constant, outline_of_number)
+        }
+        None => Operand::Result(Opcode::Other),
+    }
+}
+
 fn outline(facts: &Facts<'_>, op: Op) -> Outline {
     let body = facts.body;
     let (context, values) = (body.context(), body.inputs(op));
     let mut operands = [Operand::Result(Opcode::Other); 3];
     for (operand, &value) in operands.iter_mut().zip(values) {
-        let constant = Operand::Result(Opcode::Constant);
-        *operand = match body.defining_op(value).map(|source| body.opcode(source)) {
-            Some(Opcode::Constant) => facts.int(value).as_ref().map_or(constant, outline_of_number),
-            Some(opcode) => Operand::Result(opcode),
-            None if value.is_constant() => {
-                context.as_int(value).map_or(constant, outline_of_number)
-            }
-            None => continue,
-        };
+        *operand = outline_of_operand(facts, value);
     }
-    let second = values.get(1).or(values.first());
+    let comparison = || {
+        let comparison = body.defining_op(values[0])?;
+        let [left, right] = body.leading_operands(comparison);
+        Some((
+            body.int_predicate(comparison)?,
+            [outline_of_operand(facts, left), outline_of_operand(facts, right)],
+        ))
+    };
+    let is_bits = |ty| context.scalar(ty) == Type::I1;
     Outline {
         opcode: body.opcode(op),
         predicate: body.int_predicate(op),
         operands,
-        is_on_bits: second.is_some_and(|&value| context.scalar(body.ty(value)) == Type::I1),
+        is_on_bits: values.get(1).or(values.first()).is_some_and(|&value| is_bits(body.ty(value))),
         repeats_operand: values.first() == values.get(1),
+        gives_bits: is_bits(body.result_type(op)),
+        comparison: (operands[0] == Operand::Result(Opcode::ICmp)).then(comparison).flatten(),
     }
+}
+
+/// The rules of `table` that may match `op`.
+fn candidates<'rules>(
+    table: &RuleTable<'rules>,
+    facts: &Facts<'_>,
+    op: Op,
+) -> SmallVec<[&'rules Rule; 16]> {
+    table.candidates(&outline(facts, op))
 }
 
 /// The first rule of `table` that applies to `op`, handed to `found`.
@@ -73,10 +98,10 @@ pub(crate) fn first_match<'rules, T>(
     if !table.has_root(opcode) || !facts.is_transparent(op) {
         return None;
     }
-    let mut candidates = table.candidates(outline(facts, op)).peekable();
-    candidates.peek()?;
+    let candidates = candidates(table, facts, op);
+    candidates.first()?;
     let mut attempt = Match::new(facts, op);
-    let (rule, plan) = candidates.find_map(|rule| {
+    let (rule, plan) = candidates.iter().find_map(|&rule| {
         Some((rule, attempt.search(rule)?)).filter(|_| facts.host.controls().allow(&rule.name))
     })?;
     Some(found(rule, &attempt, plan))

@@ -5,7 +5,7 @@ use foldwright_num::{Float, FloatKind, Int};
 use foldwright_rules::{Class, Domain, Pattern, PatternKind, Query, Register, Rule};
 
 use super::lanes::plan_each_lane;
-use super::plan::{Bindings, Plan, Planned, literal_lane, plan};
+use super::plan::{Bindings, Plan, Planned, literal_int, literal_lane, plan};
 use crate::eval::{FloatEnvironment, Lane, LaneType, Subnormals};
 use crate::{Comparison, Facts};
 
@@ -137,6 +137,11 @@ impl<'f, 'a> Match<'f, 'a> {
                 self.lane(value, allows_poison_lanes).is_some()
                     || self.accepts_lanes(value, allows_poison_lanes)
             }
+            PatternKind::Constant { literal: Some(literal), .. }
+                if let Some(number) = body.context().as_int(value) =>
+            {
+                literal_int(literal, number.width()).is_some_and(|it| it == *number)
+            }
             PatternKind::Constant { literal: Some(literal), allows_poison_lanes } => {
                 self.lane(value, allows_poison_lanes).is_some_and(|lane| {
                     lane_type_of(&lane).and_then(|ty| literal_lane(literal, ty)) == Some(lane)
@@ -247,8 +252,8 @@ impl Bindings for Match<'_, '_> {
     }
 
     fn ask(&self, query: Query, registers: [Register; 2]) -> Int {
-        let facts = self.facts;
-        let [value, other] = registers.map(|register| self.values[register]);
+        let (facts, value, other) =
+            (self.facts, self.values[registers[0]], self.values[registers[1]]);
         let truth = match query {
             Query::KnownZero => return facts.known_bits(value).zero,
             Query::KnownOne => return facts.known_bits(value).one,

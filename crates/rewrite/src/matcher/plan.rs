@@ -11,7 +11,9 @@ use foldwright_rules::{
 };
 use smallvec::SmallVec;
 
-use crate::eval::{FloatEnvironment, Lane, LaneType, Mode, Operation, evaluate_lane};
+use crate::eval::{
+    FloatEnvironment, Lane, LaneType, Mode, Operation, evaluate_lane, evaluate_words,
+};
 
 /// What a left side has matched.
 pub(crate) trait Bindings {
@@ -77,16 +79,24 @@ pub(crate) fn plan(rule: &Rule, bindings: &impl Bindings) -> Option<Plan> {
     Some(Plan { steps: planner.steps, result })
 }
 
+/// A literal as an integer of one width, if that holds it.
+#[inline]
+pub(super) fn literal_int(literal: Literal, width: u32) -> Option<Int> {
+    match literal {
+        Literal::Int(number) => {
+            let fits = width >= 64 || number >> (width - u32::from(number < 0)) == number >> 63;
+            fits.then(|| Int::from_i64(width, number))
+        }
+        Literal::SignedMin => Some(Int::signed_min(width)),
+        Literal::SignedMax => Some(Int::signed_max(width)),
+        Literal::Float(_) => None,
+    }
+}
+
 /// A literal as a constant of one type, if that type holds it.
 pub fn literal_lane(literal: Literal, ty: LaneType) -> Option<Lane> {
     match (literal, ty) {
-        (Literal::Int(number), LaneType::Int(width)) => {
-            let needed =
-                if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() };
-            (needed <= width).then(|| Lane::Int(Int::from_i64(width, number)))
-        }
-        (Literal::SignedMin, LaneType::Int(width)) => Some(Lane::Int(Int::signed_min(width))),
-        (Literal::SignedMax, LaneType::Int(width)) => Some(Lane::Int(Int::signed_max(width))),
+        (_, LaneType::Int(width)) => literal_int(literal, width).map(Lane::Int),
         (Literal::Float(number), LaneType::Float(FloatKind::Single))
             if f64::from(number as f32) == number =>
         {
@@ -215,7 +225,13 @@ impl<B: Bindings> Worker<'_, B> {
             *lane = self.constant(operand)?;
         }
         let predicate = predicate.as_ref().and_then(|predicate| self.predicate(predicate));
-        let operation = Operation { opcode, flags: self.flags(flags)?, predicate, result };
+        let flags = if flags.is_empty() { Flags::empty() } else { self.flags(flags)? };
+        let operation = Operation { opcode, flags, predicate, result };
+        if let ([Lane::Int(left), Lane::Int(right), _], 2) = (&lanes, operands.len())
+            && let Some(answer) = evaluate_words(&operation, left, right)
+        {
+            return answer.map(Lane::Int);
+        }
         let is_float = matches!(lanes[0], Lane::Float(_)) || matches!(result, LaneType::Float(_));
         let environment =
             if is_float { self.bindings.environment() } else { FloatEnvironment::default() };
@@ -224,6 +240,7 @@ impl<B: Bindings> Worker<'_, B> {
         outcome.value().filter(|lane| !lane.is_poison())
     }
 
+    #[inline(always)]
     fn is_well_typed(&self, opcode: Opcode, operand: ExprId, result: ExprId) -> bool {
         let has_limits =
             opcode.is_cast() || matches!(opcode, Opcode::Bswap | Opcode::UCmp | Opcode::SCmp);

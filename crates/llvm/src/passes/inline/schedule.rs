@@ -13,6 +13,7 @@ use crate::Scope;
 use crate::module::Module;
 use crate::passes::global_dce;
 use crate::passes::pipeline::{Report, Settings, Step, run_function};
+use crate::verify::Verifier;
 
 /// A function whose passes have run.
 pub(super) struct Finished {
@@ -124,6 +125,7 @@ struct Runner<'a> {
     progress: &'a Progress,
     steps: &'a [Step],
     settings: Settings<'a>,
+    verifier: Verifier,
 }
 
 impl Runner<'_> {
@@ -132,8 +134,15 @@ impl Runner<'_> {
         let taken = entry.unfinished.lock().unwrap_or_else(PoisonError::into_inner).take();
         let (mut body, mut inliner) =
             (taken.expect("each function runs once"), Inliner::new(self.progress, id));
-        let report =
-            run_function(self.module, id, &mut body, self.steps, self.settings, Some(&mut inliner));
+        let report = run_function(
+            self.module,
+            id,
+            &mut body,
+            self.steps,
+            self.settings,
+            &self.verifier,
+            Some(&mut inliner),
+        );
         let summary = match entry.waiters.is_empty() {
             true => Summary::default(),
             false => Summary::of(Scope::new(self.module, id), &body),
@@ -167,7 +176,8 @@ pub(in crate::passes) fn run_bottom_up(
     for (entry, body) in progress.entries.iter_mut().zip(&mut bodies) {
         entry.unfinished = body.take().into();
     }
-    let runner = Runner { module, progress: &progress, steps, settings };
+    let runner =
+        Runner { module, progress: &progress, steps, settings, verifier: Verifier::default() };
     if settings.controls.fuel.is_some() {
         progress.order.iter().for_each(|&id| runner.finish(id));
     } else {

@@ -158,14 +158,11 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
     }
 
     fn visit(&mut self, editor: &mut Editor<'_, 'names>) -> Option<Change> {
-        let [first, before, after] = &*TABLES;
-        let signs = signs::of(self.scope, editor.body, editor.at);
-        let try_folds = |table, editor: &mut Editor<'_, 'names>| {
-            let (op, folds) =
-                (editor.at, FoldTable::<Combine>::of(table, editor.body.opcode(editor.at)));
-            try_each(folds.iter().copied(), signs, editor, |run, editor| {
-                run(self.scope, editor, op)
-            })
+        let ([first, before, after], scope) = (&*TABLES, self.scope);
+        let (op, opcode) = (editor.at, editor.body.opcode(editor.at));
+        let signs = signs::of(scope, editor.body, op);
+        let try_folds = |table: &FoldTable<Combine>, editor: &mut Editor<'_, 'names>| {
+            try_each(table.of(opcode), signs, editor, |run, editor| run(scope, editor, op))
         };
         try_folds(first, editor)
             .or_else(|| instsimplify::simplify(self.scope, editor))
@@ -179,18 +176,21 @@ impl<'names> Rewriter<'names> for Combiner<'_> {
 }
 
 /// Tries in turn the folds that the [`signs`] of the visited instruction allow.
-#[inline]
+#[inline(always)]
 fn try_each<'names, Run: Copy + 'static>(
-    mut folds: impl Iterator<Item = &'static Fold<Run>>,
+    folds: &[Fold<Run>],
     signs: u32,
     editor: &mut Editor<'_, 'names>,
     run: impl Fn(Run, &mut Editor<'_, 'names>) -> Option<Change>,
 ) -> Option<Change> {
-    folds.find_map(|fold| {
+    for fold in folds {
         let is_allowed = fold.signs & signs != 0;
-        let change = (is_allowed || cfg!(debug_assertions))
-            .then(|| editor.attempt(fold.name, |it| run(fold.run, it)))?;
-        debug_assert!(is_allowed || change.is_none(), "{} needs more signs", fold.name);
-        change
-    })
+        if (is_allowed || cfg!(debug_assertions))
+            && let Some(change) = editor.attempt(fold.name, |it| run(fold.run, it))
+        {
+            debug_assert!(is_allowed, "{} needs more signs", fold.name);
+            return Some(change);
+        }
+    }
+    None
 }

@@ -17,6 +17,33 @@ impl Parser<'_> {
     /// Reads the attributes of a parameter or a result.
     #[inline]
     pub fn value_attributes(&mut self) -> Result<AttributeSetId> {
+        /// Longer spellings are read each time.
+        const LONGEST_REMEMBERED: usize = 96;
+        let rest = self.text.rest();
+        if !matches!(rest, [b'a'..=b'z' | b'"', ..]) {
+            return Ok(AttributeSetId::EMPTY);
+        }
+        // Most attributes are followed by a name, or by the end of a parameter that has none.
+        let near = &rest[..rest.len().min(LONGEST_REMEMBERED)];
+        let length = if near.starts_with(b"noundef %") {
+            Some(8)
+        } else {
+            memchr::memchr3(b'%', b'@', b',', near)
+        };
+        let Some(length) = length else { return self.written_value_attributes() };
+        let (spelling, end) = (&near[..=length], self.text.at + length);
+        if let Some(&set) = self.caches.spelled_sets.get(spelling) {
+            self.text.at = end;
+            return Ok(set);
+        }
+        let set = self.written_value_attributes()?;
+        if self.text.at == end {
+            self.caches.spelled_sets.insert(spelling.into(), set);
+        }
+        Ok(set)
+    }
+
+    fn written_value_attributes(&mut self) -> Result<AttributeSetId> {
         self.attributes.clear();
         while let Some(attribute) = self.attribute()? {
             self.attributes.push(attribute);

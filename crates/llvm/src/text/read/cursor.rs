@@ -212,6 +212,19 @@ impl<'s> Cursor<'s> {
         self.run(self.at, NAME)
     }
 
+    /// How many bytes from here on may be part of a name that may well be long, as a mangled one is.
+    #[inline]
+    pub fn long_name_length(&self) -> usize {
+        let is_plain = |byte: u8| {
+            byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$')
+        };
+        // With no early exit the compiler tests a whole chunk at once.
+        let is_all_plain =
+            |chunk: &&[u8; 16]| chunk.iter().fold(true, |all, &it| all & is_plain(it));
+        let skipped = 16 * self.rest().as_chunks().0.iter().take_while(is_all_plain).count();
+        skipped + self.run(self.at + skipped, NAME).len()
+    }
+
     /// Takes the next word, which may be empty.
     #[inline]
     pub fn word(&mut self) -> &'s [u8] {
@@ -346,7 +359,7 @@ impl<'s> Cursor<'s> {
     }
 
     fn text_name(&mut self) -> Result<Cow<'s, [u8]>> {
-        match self.peek_name_bytes() {
+        match &self.rest()[..self.long_name_length()] {
             [] if self.peek() == b'"' => self.quoted_name(),
             [] => self.expected("a name"),
             [b'0'..=b'9', ..] => fail(self.at, "the number is too large for a name"),
@@ -361,7 +374,11 @@ impl<'s> Cursor<'s> {
     pub fn quoted_name(&mut self) -> Result<Cow<'s, [u8]>> {
         let start = self.at;
         let name = self.string()?;
-        if name.contains(&0) { fail(start, "a name cannot hold a zero byte") } else { Ok(name) }
+        if memchr::memchr(0, &name).is_some() {
+            fail(start, "a name cannot hold a zero byte")
+        } else {
+            Ok(name)
+        }
     }
 
     /// Takes a name with this sigil.

@@ -75,7 +75,7 @@ impl ReadOptions<'_> {
             module.data_layout_text = triple.data_layout().unwrap_or_default().into();
         }
         match DataLayout::parse(&module.data_layout_text) {
-            Ok(layout) => module.data_layout = layout,
+            Ok(layout) => module.set_data_layout(layout),
             Err(cause) => faults.push((TargetPart::Layout, cause)),
         }
         faults

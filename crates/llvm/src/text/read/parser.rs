@@ -70,6 +70,8 @@ pub(super) struct Caches {
     pub attachments: Recent<(u8, MetadataId), Option<Attachments>>,
     /// By the attributes as they were written.
     pub attribute_sets: FxHashMap<Box<[Attribute]>, AttributeSetId>,
+    /// By their text, with the first byte of the token after it.
+    pub spelled_sets: FxHashMap<Box<[u8]>, AttributeSetId>,
     /// By the number of a group, the set of a function that has only that group.
     pub group_sets: FxHashMap<u32, AttributeSetId>,
 }

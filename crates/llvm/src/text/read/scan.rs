@@ -129,6 +129,7 @@ impl Scanner<'_> {
         if first == b'"' {
             self.skip_string();
         } else {
+            self.text.at += self.text.long_name_length();
             let rest = self.text.rest().iter();
             let length = rest.take_while(|&&byte| is_name_byte(byte) || byte == b'\\').count();
             self.text.advance(length);

@@ -38,6 +38,11 @@ impl Parser<'_> {
 
     /// Reads a type that may be `void`.
     pub fn result_type(&mut self) -> Result<Type> {
+        let mut after = self.text;
+        if after.eat_word("void") && matches!(after.peek(), b'@' | b'%') {
+            self.text = after;
+            return Ok(Type::VOID);
+        }
         self.common_type().map_or_else(|| self.any_type(), Ok)
     }
 
@@ -62,7 +67,15 @@ impl Parser<'_> {
     }
 
     fn uncommon_type(&mut self) -> Result<Type> {
-        let start = self.text.at;
+        let (start, mut after) = (self.text.at, self.text);
+        if after.peek() == b'%'
+            && let Ok(name) = after.name()
+            && after.peek() == b','
+            && let Some(ty) = self.symbols.types.get(&name).filter(|&ty| ty != Type::VOID)
+        {
+            self.text = after;
+            return Ok(ty);
+        }
         match self.any_type()? {
             Type::VOID => fail(start, "only the result of a function can be 'void'"),
             ty => Ok(ty),

@@ -18,7 +18,7 @@ pub(super) use self::uses::check_body;
 pub(crate) fn check(module: &Module) -> Result<(), VerifyError> {
     check_nodes(module)?;
     Place::Module.locate(named_lists(module))?;
-    first_fault_of_globals(module, |(): &mut (), id| {
+    first_fault_of_globals(module, |id| {
         Place::Global(id).locate(global_attachments(module, id))?;
         module.body(id).map_or(Ok(()), |body| check_body(module, id, body))
     })?;

@@ -29,11 +29,15 @@ pub(in crate::verify) fn check_body(
     function: GlobalId,
     body: &Body,
 ) -> Result<(), VerifyError> {
+    let subprogram = subprogram_of_function(module, function);
+    if subprogram.is_none() && !module.may_have_debug_info(body) {
+        return Ok(());
+    }
     let mut checker = Checker {
         module,
         function,
         body,
-        subprogram: subprogram_of_function(module, function),
+        subprogram,
         owners: Ancestors::default(),
         outermost_scopes: Ancestors::default(),
         parameters: FxHashMap::default(),

@@ -120,6 +120,7 @@ pub(super) fn combine(scope: Scope<'_>, editor: &mut Editor<'_, '_>, signs: u32)
     if !first.is_empty() && !is_on_vectors(scope, editor.body, op) {
         first = &[];
     }
-    let folds = first.iter().chain(of_any_type.of(opcode)).copied();
-    super::try_each(folds, signs, editor, |run, editor| run(&mut Site { scope, editor, op }))
+    let run = |run: VectorFold, editor: &mut Editor<'_, '_>| run(&mut Site { scope, editor, op });
+    super::try_each(first, signs, editor, run)
+        .or_else(|| super::try_each(of_any_type.of(opcode), signs, editor, run))
 }
