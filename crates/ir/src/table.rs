@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-const CHUNK: usize = 128;
-const CHUNKS: usize = 128;
+const CHUNK: usize = 256;
+const CHUNKS: usize = 256;
 const IN_CHUNKS: usize = CHUNK * CHUNKS;
 
 /// The first items, which are the most read, are in chunks of one size: finding one takes a shift

@@ -97,6 +97,15 @@ impl Type {
         self.payload_of(FLOATS).is_some()
     }
 
+    /// Sixteen bits that no other type has, and that are not all set. The usual types have them.
+    #[inline]
+    pub fn short_key(self) -> Option<u16> {
+        const SHORT_PAYLOAD: u32 = (1 << 13) - 1;
+        let family = self.0 >> PAYLOAD_BITS;
+        (self.0 & PAYLOAD <= SHORT_PAYLOAD && self.0 < INTERNED + PAYLOAD)
+            .then_some((family << 13 | self.0 & SHORT_PAYLOAD) as u16)
+    }
+
     /// For a type with parts, a dense index for side tables. It differs between runs.
     #[inline]
     pub fn composite_index(self) -> Option<u32> {

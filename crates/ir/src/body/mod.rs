@@ -159,6 +159,16 @@ impl Body {
         }
     }
 
+    /// Gives back the room that the arenas of operations have to grow into.
+    pub fn shrink_to_fit(&mut self) {
+        self.ops.shrink_to_fit();
+        self.notes.shrink_to_fit();
+        self.op_order.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.uses.shrink_to_fit();
+        self.edges.shrink_to_fit();
+    }
+
     /// The tables of the module that this body belongs to.
     #[inline]
     pub fn context(&self) -> &Context {

@@ -39,6 +39,10 @@ impl<K: EntityRef + ReservedValue, Owner: Copy + ReservedValue> Sequences<K, Own
         Self { links: Vec::with_capacity(members) }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.links.shrink_to_fit();
+    }
+
     /// Makes room for one more member, which is in no sequence yet.
     #[inline]
     pub fn add_member(&mut self) {

@@ -60,6 +60,11 @@ impl<T: Copy> Slots<T> {
         Self { targets: Vec::with_capacity(slots), nodes: Vec::with_capacity(slots) }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.targets.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+    }
+
     pub fn count(&self) -> usize {
         self.targets.len()
     }

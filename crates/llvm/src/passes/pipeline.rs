@@ -282,7 +282,7 @@ pub(super) fn run_function(
     (scope.user_rules, scope.controls) = (settings.user_rules, controls);
     let (mut report, name) = (Report::default(), &scope.function.name);
     let function = || format!("@{}", name.escape_ascii());
-    let mut edits_verified = body.edits();
+    let (mut edits_verified, ops_at_start) = (body.edits(), body.op_capacity());
     for (index, step) in steps.iter().enumerate() {
         // Only what `alwaysinline` demands is done to a function that is not to be optimised.
         let step = match step {
@@ -314,6 +314,9 @@ pub(super) fn run_function(
                 Some(format!("{} is invalid after {}: {error}", function(), step.name()));
             break;
         }
+    }
+    if body.op_capacity() > ops_at_start {
+        body.shrink_to_fit();
     }
     report
 }

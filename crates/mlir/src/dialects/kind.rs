@@ -86,7 +86,7 @@ macro_rules! dialects {
             }
 
             /// The number that the store keeps.
-            #[inline]
+            #[inline(always)]
             pub(crate) const fn number(self) -> u32 {
                 match self {
                     $(Self::$dialect(op) => {

@@ -84,9 +84,8 @@ impl Site<'_> {
     /// The operation that defines `value`, if it is of this kind and on no cycle.
     #[inline(always)]
     pub fn producer(&self, value: Value, kind: impl Into<OpKind>) -> Option<OpRef<'_>> {
-        let kind = kind.into();
-        let op = self.body.defining_op(value).filter(|&op| OpKind::of(self.body, op) == kind)?;
-        (!self.folder.is_on_cycle(op)).then(|| self.context.op(self.body, op))
+        let source = self.context.op(self.body, self.body.defining_op(value)?);
+        (source.is(kind) && !self.folder.is_on_cycle(source.op)).then_some(source)
     }
 
     /// Whether a use of the visited operation may come before it.

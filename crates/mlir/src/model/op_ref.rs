@@ -33,6 +33,13 @@ impl<'a> OpRef<'a> {
         OpKind::of(self.body, self.op)
     }
 
+    /// Whether the operation is of this kind. For a fixed kind this is quicker than [`Self::kind`].
+    #[inline(always)]
+    pub fn is(self, kind: impl Into<OpKind>) -> bool {
+        let number = kind.into().number();
+        matches!(self.body.detail(self.op), Detail::Dialect { name, .. } if name == number)
+    }
+
     /// The entry of the dialect's table.
     #[inline]
     pub fn info(self) -> &'static OpInfo {

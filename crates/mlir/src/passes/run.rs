@@ -161,7 +161,9 @@ impl Module {
                 warnings: Vec::new(),
                 steps: Vec::new(),
             };
-            (nested, edit(body, &mut scope))
+            let outcome = edit(body, &mut scope);
+            body.shrink_to_fit();
+            (nested, outcome)
         };
         // Left to itself, rayon makes a few long runs, and one thread waits for the last.
         let most_in_a_row = 1 + jobs.len() / 1024;

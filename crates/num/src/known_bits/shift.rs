@@ -34,6 +34,7 @@ impl KnownBits {
     }
 
     /// `None` if the shift is sure to break a flag.
+    #[inline]
     fn checked_shl(&self, amount: u32, nsw: bool, nuw: bool) -> Option<Self> {
         if nuw && amount > self.max_leading_zeros() {
             return None;
@@ -73,6 +74,9 @@ impl KnownBits {
         let least = amount.one.to_u32_saturating();
         let greatest = amount.unsigned_max().to_u32_saturating().min(width - 1);
         let always_poison = || Self::constant(&Int::zero(width));
+        if least == greatest && !amount.has_conflict() {
+            return shift_by(self, least).unwrap_or_else(always_poison);
+        }
         if least < greatest && width > MAX_ENUMERATED_WIDTH {
             return shift_by(&lasting(), least).unwrap_or_else(always_poison);
         }

@@ -22,12 +22,12 @@ impl Spelling {
 
     #[inline(always)]
     fn numbered(number: u32) -> Self {
-        let length = number.checked_ilog10().unwrap_or(0) + 2;
-        let (mut bytes, mut rest) = ([b'%'; SHORT], number);
-        for digit in bytes[1..length as usize].iter_mut().rev() {
-            *digit = b'0' + (rest % 10) as u8;
-            rest /= 10;
+        let (mut word, mut length, mut rest) = (0u128, 1, number);
+        while length == 1 || rest > 0 {
+            (word, length, rest) = (word << 8 | u128::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
         }
+        let text = (word << 8 | u128::from(b'%')).to_le_bytes();
+        let bytes = *text.first_chunk().expect("a number has at most ten digits");
         Self { bytes, length }
     }
 }

@@ -183,7 +183,7 @@ impl<'m> Printer<'m> {
 /// Appends a name with no sigil, in quotes if it needs them.
 #[inline]
 pub(super) fn write_name(out: &mut Vec<u8>, name: &[u8]) {
-    let is_bare = name.iter().all(|&byte| is_name_byte(byte) && byte != b'$');
+    let is_bare = all_pass(name, |byte| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_'));
     if is_bare && name.first().is_some_and(|first| !first.is_ascii_digit()) {
         out.extend_from_slice(name);
     } else {
@@ -191,13 +191,28 @@ pub(super) fn write_name(out: &mut Vec<u8>, name: &[u8]) {
     }
 }
 
+/// With no early exit the compiler tests many bytes at once, and mangled names are long.
+#[inline(always)]
+fn all_pass(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    let all_of = |bytes: &[u8; 16]| bytes.iter().fold(true, |all, &byte| all & test(byte));
+    match text.last_chunk() {
+        Some(last) => all_of(last) && text.as_chunks().0.iter().all(all_of),
+        None => text.iter().all(|&byte| test(byte)),
+    }
+}
+
 fn quote(out: &mut Vec<u8>, text: &[u8]) {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\');
     out.push(b'"');
+    if all_pass(text, is_plain) {
+        out.extend_from_slice(text);
+        return out.push(b'"');
+    }
     for (index, part) in text.split(|&byte| byte == b'\\').enumerate() {
         if index > 0 {
             out.extend_from_slice(b"\\\\");
         }
-        escape(out, part, |byte| (b' '..=b'~').contains(&byte) && byte != b'"');
+        escape(out, part, is_plain);
     }
     out.push(b'"');
 }

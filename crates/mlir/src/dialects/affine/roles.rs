@@ -195,11 +195,11 @@ pub fn argument_owner(user: OpRef<'_>, value: Value) -> Option<Op> {
     user.body.region_parent(user.body.region_of(block)?)
 }
 
-#[inline]
+#[inline(always)]
 fn is_counter(user: OpRef<'_>, value: Value) -> bool {
-    argument_owner(user, value).map(|op| user.at(op)).is_some_and(|owner| match owner.kind() {
-        OpKind::Affine(Affine::For) => owner.region_arguments(0).first() == Some(&value),
-        kind => kind == Affine::Parallel,
+    let Definition::Argument(block) = user.body.definition(value) else { return false };
+    argument_owner(user, value).map(|op| user.at(op)).is_some_and(|owner| {
+        owner.is(Affine::For) && user.body.arguments(block).first() == Some(&value) || owner.is(Affine::Parallel)
     })
 }
 

@@ -7,8 +7,9 @@ use foldwright_ir::{Block, Body, BodyId, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::padded::Padded;
+use super::padded::write_prefix;
 use crate::model::{Module, OpRef};
+use crate::text::spelling::write_number;
 
 type Word = SmallVec<[u8; 24]>;
 
@@ -36,10 +37,14 @@ impl ResultNames {
     }
 }
 
+/// Most names have at most this many bytes, and are copied as one word.
+const SHORT: usize = 8;
+
 #[derive(Clone, Copy, Default)]
 struct Name {
-    start: u32,
-    end: u32,
+    /// The text if it is short, and otherwise where it starts in `Names::long`.
+    word: u64,
+    length: u32,
     /// For the first result of a group, its size.
     group: u32,
 }
@@ -47,7 +52,7 @@ struct Name {
 /// The names in one body.
 #[derive(Default)]
 pub(super) struct Names {
-    text: Padded,
+    long: Vec<u8>,
     values: Vec<Name>,
     blocks: Vec<u32>,
 }
@@ -55,19 +60,21 @@ pub(super) struct Names {
 impl Names {
     fn for_body(body: &Body) -> Self {
         let values = vec![Name::default(); body.value_capacity()];
-        Self {
-            text: Padded::with_capacity(6 * values.len()),
-            values,
-            blocks: vec![0; body.block_capacity()],
-        }
+        Self { long: Vec::new(), values, blocks: vec![0; body.block_capacity()] }
     }
 
     /// Appends the text of a use, with its `%`.
     #[inline(always)]
     pub fn write(&self, value: Value, out: &mut Vec<u8>) {
-        match self.values[value.as_u32() as usize] {
-            Name { end: 0, .. } => out.extend_from_slice(b"<<UNKNOWN SSA VALUE>>"),
-            Name { start, end, .. } => self.text.write(start as usize..end as usize, out),
+        let Name { word, length, .. } = self.values[value.as_u32() as usize];
+        match length as usize {
+            length @ 1..=SHORT => {
+                let end = out.len() + length;
+                out.extend_from_slice(&word.to_le_bytes());
+                out.truncate(end);
+            }
+            0 => out.extend_from_slice(b"<<UNKNOWN SSA VALUE>>"),
+            length => write_prefix(&self.long[word as usize..], length, out),
         }
     }
 
@@ -81,23 +88,37 @@ impl Names {
         self.blocks[block.as_u32() as usize]
     }
 
-    /// Names `size` consecutive values, with `#0` and so on if there are several.
+    /// As [`Self::set_group`], for a name that is a stem of up to three bytes and a number.
     #[inline(always)]
-    fn set_group(&mut self, first: u32, size: u32, stem: &[u8], number: Option<u32>) {
+    fn set_numbered(&mut self, first: u32, size: u32, stem: &[u8], number: u32) {
+        if size > 1 || number >= 10_000 {
+            let name = [stem, itoa::Buffer::new().format(number).as_bytes()].concat();
+            return self.set_group(first, size, &name);
+        }
+        let (mut word, mut length, mut rest) = (0, 0, number);
+        while length == 0 || rest > 0 {
+            (word, length, rest) = (word << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
+        }
+        let word = stem.iter().rev().chain(b"%").fold(word, |word, &byte| word << 8 | u64::from(byte));
+        self.values[first as usize] = Name { word, length: length + stem.len() as u32 + 1, group: 1 };
+    }
+
+    /// Names `size` consecutive values, with `#0` and so on if there are several.
+    fn set_group(&mut self, first: u32, size: u32, name: &[u8]) {
         for member in 0..size {
-            let start = self.text.len() as u32;
-            self.text.push(b"%");
-            self.text.push(stem);
-            if let Some(number) = number {
-                self.text.push(itoa::Buffer::new().format(number).as_bytes());
-            }
+            let start = self.long.len();
+            self.long.push(b'%');
+            self.long.extend_from_slice(name);
             if size > 1 {
-                self.text.push(b"#");
-                self.text.push(itoa::Buffer::new().format(member).as_bytes());
+                self.long.push(b'#');
+                write_number(&mut self.long, member);
+            }
+            let (length, mut word) = (self.long.len() - start, start as u64);
+            if length <= SHORT {
+                word = self.long.drain(start..).rev().fold(0, |word, byte| word << 8 | u64::from(byte));
             }
             let group = if member == 0 { size } else { 0 };
-            self.values[(first + member) as usize] =
-                Name { start, end: self.text.len() as u32, group };
+            self.values[(first + member) as usize] = Name { word, length: length as u32, group };
         }
     }
 }
@@ -165,7 +186,7 @@ impl<'a> Namer<'a> {
         let (stem, next): (&[u8], _) =
             if is_entry { (b"arg", next_argument) } else { (b"", next_value) };
         for argument in arguments {
-            names.set_group(argument.as_u32(), 1, stem, Some(*next));
+            names.set_numbered(argument.as_u32(), 1, stem, *next);
             *next += 1;
         }
     }
@@ -182,7 +203,7 @@ impl<'a> Namer<'a> {
                 let (next, end) =
                     asked.wanted.get(index + 1).copied().unwrap_or((count, asked.text.len()));
                 let word = self.unique(&asked.text[start..end]);
-                names.set_group(first + result as u32, (next - result) as u32, &word, None);
+                names.set_group(first + result as u32, (next - result) as u32, &word);
                 unnamed = unnamed.min(result);
             }
             asked.wanted.clear();
@@ -190,7 +211,7 @@ impl<'a> Namer<'a> {
             self.result_names = asked;
         }
         if unnamed > 0 {
-            names.set_group(first, unnamed as u32, b"", Some(self.counters.values));
+            names.set_numbered(first, unnamed as u32, b"", self.counters.values);
             self.counters.values += 1;
         }
     }

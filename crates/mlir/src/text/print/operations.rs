@@ -69,9 +69,10 @@ impl<'a> Printer<'a> {
         {
             return self.generic_head(op);
         }
-        // `memcmp` is very slow on an empty string, whose address is in no page.
-        let dialect = Some(self.default_dialect).filter(|it| !it.is_empty());
-        let short = dialect.and_then(|it| info.name.strip_prefix(it)?.strip_prefix('.'));
+        let short = match info.name.as_bytes().get(self.default_dialect.len()) {
+            Some(b'.') => info.name.strip_prefix(self.default_dialect).map(|it| &it[1..]),
+            _ => None,
+        };
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(info.name));
         self.repeatable(op, |printer| match info.syntax {
             Syntax::Custom(_, print) => print(printer, op),
@@ -89,6 +90,11 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn result_names(&mut self, op: OpRef<'_>) {
+        let Some(first) = op.body.first_result(op.op) else { return };
+        if op.body.results(op.op).len() == 1 {
+            self.names.write(first, &mut self.chunk.text);
+            return self.text(" = ");
+        }
         let mut is_first = true;
         for result in op.body.results(op.op) {
             let size = self.names.group_size(result);
@@ -105,9 +111,7 @@ impl<'a> Printer<'a> {
                 self.number(size);
             }
         }
-        if !is_first {
-            self.text(" = ");
-        }
+        self.text(" = ");
     }
 
     fn open_region(&mut self, op: Op, index: usize, style: RegionStyle, then: PrintFn) -> Waiting {

@@ -1,7 +1,5 @@
 //! Text from which short stretches are copied with no call of `memcpy`.
 
-use std::ops::Range;
-
 /// A copy of this many bytes is two moves.
 const PADDING: usize = 32;
 
@@ -18,36 +16,8 @@ pub(super) fn write_prefix(source: &[u8], length: usize, out: &mut Vec<u8>) {
     }
 }
 
-/// A text that is followed by some spare bytes.
-#[derive(Default)]
-pub(super) struct Padded {
-    bytes: Vec<u8>,
-    length: usize,
-}
-
-impl Padded {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: vec![0; bytes + PADDING], length: 0 }
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.length
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, text: &[u8]) {
-        let end = self.length + text.len();
-        if self.bytes.len() < end + PADDING {
-            self.bytes.resize(end + end / 2 + PADDING, 0);
-        }
-        self.bytes[self.length..end].copy_from_slice(text);
-        self.length = end;
-    }
-
-    /// Appends a stretch of the text to `out`.
-    #[inline(always)]
-    pub fn write(&self, stretch: Range<usize>, out: &mut Vec<u8>) {
-        write_prefix(&self.bytes[stretch.start..], stretch.len(), out);
-    }
+/// Ends a text with spare bytes, so that each stretch of it can be given to [`write_prefix`].
+pub(super) fn padded(mut text: Vec<u8>) -> Box<[u8]> {
+    text.extend([0; PADDING]);
+    text.into()
 }

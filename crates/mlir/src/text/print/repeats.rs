@@ -5,7 +5,7 @@
 
 use foldwright_ir::Value;
 
-use super::padded::Padded;
+use super::padded::{padded, write_prefix};
 use super::{Hole, Print, Printer};
 use crate::dialects::{Affine, Scf};
 use crate::model::{OpRef, Signature};
@@ -24,9 +24,13 @@ enum Gap {
 
 /// The text of an operation, from after its name to its end or its first region.
 pub(super) struct Form {
-    text: Padded,
+    /// It is padded after its first `length` bytes.
+    text: Box<[u8]>,
+    length: usize,
     /// Each with its offset in `text`.
     gaps: Box<[(usize, Gap)]>,
+    /// The pairs of operands that were one value, so that it is unclear which of them a name is.
+    twins: Box<[(usize, usize)]>,
     ending: Print,
 }
 
@@ -39,11 +43,13 @@ impl Printer<'_> {
         print: impl FnOnce(&mut Self) -> Print,
     ) -> Print {
         let has_plain_head = op.body.regions_of(op.op).len() == 0 && op.successors().is_empty()
-            || op.kind() == Scf::For
-            || op.kind() == Affine::For;
+            || op.is(Scf::For)
+            || op.is(Affine::For);
         let signature = (has_plain_head && self.lines.is_none()).then(|| Signature::of(op));
         let Some(Some(signature)) = signature else { return print(self) };
-        let Some(form) = self.forms.get(&signature) else {
+        let operands = op.operands();
+        let fits = |form: &&Form| form.twins.iter().all(|&(one, other)| operands[one] == operands[other]);
+        let Some(form) = self.forms.get(&signature).filter(fits) else {
             let (start, first_hole) = (self.chunk.text.len(), self.chunk.holes.len());
             self.written_names.replace(Some(Vec::new()));
             let ending = print(self);
@@ -52,9 +58,9 @@ impl Printer<'_> {
             }
             return ending;
         };
-        let (chunk, operands, mut copied) = (&mut self.chunk, op.operands(), 0);
+        let (chunk, mut copied) = (&mut self.chunk, 0);
         for &(offset, ref gap) in &form.gaps {
-            form.text.write(copied..offset, &mut chunk.text);
+            write_prefix(&form.text[copied..], offset - copied, &mut chunk.text);
             copied = offset;
             match *gap {
                 Gap::Operand(index) => self.names.write(operands[index], &mut chunk.text),
@@ -64,11 +70,11 @@ impl Printer<'_> {
                 Gap::Hole(hole) => chunk.holes.push(Hole { offset: chunk.text.len(), ..hole }),
             }
         }
-        form.text.write(copied..form.text.len(), &mut chunk.text);
+        write_prefix(&form.text[copied..], form.length - copied, &mut chunk.text);
         form.ending
     }
 
-    /// The form of what has just been printed, unless it is unclear which operand a name is.
+    /// The form of what has just been printed, unless that is long.
     fn form_since(
         &mut self,
         op: OpRef<'_>,
@@ -80,29 +86,27 @@ impl Printer<'_> {
         if printed.len() - start > REMEMBERED_BYTES {
             return None;
         }
+        let first_place = |value: Value| op.operands().iter().position(|&it| it == value);
         let gap_of = |value: Value| {
-            let mut places = (0..).zip(op.operands()).filter(|it| *it.1 == value).map(|it| it.0);
-            match (places.next(), places.next()) {
-                (Some(index), None) => Some(Gap::Operand(index)),
-                (None, _) if op.body.regions_of(op.op).len() > 0 => {
-                    op.region_arguments(0).iter().position(|&it| it == value).map(Gap::Argument)
-                }
-                _ => None,
-            }
+            let region = op.body.regions_of(op.op).next().map(|_| op.region_arguments(0));
+            let as_argument = || region?.iter().position(|&it| it == value).map(Gap::Argument);
+            first_place(value).map(Gap::Operand).or_else(as_argument)
         };
+        let twin = |(index, &value)| Some((first_place(value)?, index)).filter(|it| it.0 != index);
+        let twins = op.operands().iter().enumerate().filter_map(twin).collect();
         let holes = self.chunk.holes[first_hole..]
             .iter()
             .map(|&it| Some((it.offset..it.offset, Gap::Hole(it))));
         let names = names.into_iter().map(|(place, value)| Some((place, gap_of(value)?)));
         let mut places: Vec<_> = holes.chain(names).collect::<Option<_>>()?;
         places.sort_by_key(|(place, _)| place.start);
-        let (mut text, mut gaps, mut copied) = (Padded::default(), Vec::new(), start);
+        let (mut text, mut gaps, mut copied) = (Vec::new(), Vec::new(), start);
         for (place, gap) in places {
-            text.push(&printed[copied..place.start]);
+            text.extend_from_slice(&printed[copied..place.start]);
             gaps.push((text.len(), gap));
             copied = place.end;
         }
-        text.push(&printed[copied..]);
-        Some(Form { text, gaps: gaps.into(), ending })
+        text.extend_from_slice(&printed[copied..]);
+        Some(Form { length: text.len(), text: padded(text), gaps: gaps.into(), twins, ending })
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn is_normal(user: OpRef<'_>, applied: Applied<'_>) -> bool {
     const MOST_COMPARED: usize = 8;
     let stays = |(index, &value): (usize, &Value)| {
         let is_folded_in =
-            |op| user.body.opcode(op) == Opcode::Constant || user.at(op).kind() == Affine::Apply;
+            |op| user.body.opcode(op) == Opcode::Constant || user.at(op).is(Affine::Apply);
         let other_side = if index < applied.data.dims as usize { Role::Symbol } else { Role::Dim };
         !user.body.defining_op(value).is_some_and(is_folded_in)
             && applied.operands[..index].iter().all(|&earlier| earlier != value)
@@ -65,7 +65,7 @@ pub fn folded_apply(builder: &mut Builder<'_>, expr: AffineExpr, operands: &[Ext
 
 /// The `affine.apply` that defines `value`, if there is one.
 pub fn apply_of(user: OpRef<'_>, value: Value) -> Option<OpRef<'_>> {
-    Some(user.at(user.body.defining_op(value)?)).filter(|op| op.kind() == Affine::Apply)
+    Some(user.at(user.body.defining_op(value)?)).filter(|op| op.is(Affine::Apply))
 }
 
 /// What to put in the place of `value`, if it is worth it. A large expression is only ever moved,
@@ -75,7 +75,7 @@ fn producer(user: OpRef<'_>, value: Value) -> Option<Application> {
     let map = table.map_data(user.context.as_map(apply.property(MAP)?)?);
     let is_moved = || {
         let feeds_apply = |result| {
-            user.body.sole_user(result).is_some_and(|op| user.at(op).kind() == Affine::Apply)
+            user.body.sole_user(result).is_some_and(|op| user.at(op).is(Affine::Apply))
         };
         user.body.has_one_use(value)
             && !user.body.first_result(user.op).is_some_and(feeds_apply)

@@ -58,13 +58,14 @@ pub fn constant_bounds(op: OpRef<'_>) -> (Option<i64>, Option<i64>, i64) {
 #[inline]
 fn counting_loop(user: OpRef<'_>, value: Value) -> Option<OpRef<'_>> {
     Some(user.at(argument_owner(user, value)?))
-        .filter(|owner| owner.kind() == Affine::For && owner.region_arguments(0)[0] == value)
+        .filter(|owner| owner.is(Affine::For) && owner.region_arguments(0)[0] == value)
 }
 
-/// Whether `value` is the counter of a loop that runs once.
+/// Whether `value` is the counter of a loop that runs once, and whose bounds have been folded.
 #[inline]
 pub fn has_one_value(user: OpRef<'_>, value: Value) -> bool {
-    counting_loop(user, value).and_then(trip_count) == Some(1)
+    let has_no_inputs = |owner: &OpRef<'_>| owner.operands().len() == owner.result_types().len();
+    counting_loop(user, value).filter(has_no_inputs).and_then(trip_count) == Some(1)
 }
 
 fn counter(user: OpRef<'_>, value: Value, expr: AffineExpr) -> Option<Known> {

@@ -9,7 +9,7 @@ use crate::fold::{Change, Folded, Site};
 use crate::model::DYNAMIC;
 
 /// The ranked memref that `value` is a cast of.
-#[inline]
+#[inline(always)]
 pub(super) fn ranked_source(site: &Site<'_>, value: Value) -> Option<Value> {
     let source = site.producer(value, MemRefOp::Cast)?.operand(0);
     memref_of(site, source).shape.as_ref().map(|_| source)
