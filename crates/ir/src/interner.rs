@@ -32,9 +32,10 @@ struct Entry {
     hash: u32,
 }
 
-/// Spreads a kept hash over the bits that the table reads. Some of its bits are the same throughout
-/// a shard, so buckets go by the high half of the product, on which all the others bear.
-fn widened(hash: u32) -> u64 {
+/// Spreads a kept hash over the bits that a table reads. Some of its bits may be the same throughout
+/// a table, so buckets go by the high half of the product, on which all the others bear.
+#[inline]
+pub fn widened_hash(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32)
 }
 
@@ -95,9 +96,9 @@ impl<T> Interner<T> {
         let mut table = shard.lock().unwrap_or_else(PoisonError::into_inner);
         let index = table
             .entry(
-                widened(hash),
+                widened_hash(hash),
                 |entry| entry.hash == hash && is_match(self.get(entry.index)),
-                |entry| widened(entry.hash),
+                |entry| widened_hash(entry.hash),
             )
             .or_insert_with(|| Entry { index: self.push_distinct(make()), hash })
             .get()

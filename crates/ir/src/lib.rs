@@ -30,6 +30,6 @@ pub use handle::{
     Attachments, AttributeList, BodyId, GlobalId, IndexList, Location, MetadataId, Properties,
     Symbol,
 };
-pub use interner::{Interner, hash_of};
+pub use interner::{Interner, hash_of, widened_hash};
 pub use opcode::Opcode;
 pub use types::{StructBody, Type, TypeKind};

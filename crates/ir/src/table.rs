@@ -7,10 +7,12 @@ const CHUNK: usize = 256;
 const CHUNKS: usize = 256;
 const IN_CHUNKS: usize = CHUNK * CHUNKS;
 
+type Chunk<T> = [OnceLock<T>; CHUNK];
+
 /// The first items, which are the most read, are in chunks of one size: finding one takes a shift
 /// where `boxcar` takes a logarithm, and that was 7% of a run.
 pub(crate) struct Table<T> {
-    chunks: Box<[OnceLock<Box<[OnceLock<T>; CHUNK]>>; CHUNKS]>,
+    chunks: Box<[OnceLock<Box<Chunk<T>>>; CHUNKS]>,
     rest: boxcar::Vec<T>,
     count: AtomicUsize,
 }
@@ -59,5 +61,27 @@ impl<T> Table<T> {
         let chunk = chunk.get_or_init(|| Box::new([const { OnceLock::new() }; CHUNK]));
         chunk[index % CHUNK].get_or_init(|| item);
         index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_from_several_threads_keep_their_indices_past_the_chunks() {
+        let mut table = Table::default();
+        let add = |first: usize| -> Vec<(usize, usize)> {
+            (first..first + IN_CHUNKS).map(|item| (table.push(item), item)).collect()
+        };
+        let added = std::thread::scope(|scope| {
+            let other = scope.spawn(|| add(IN_CHUNKS));
+            [add(0), other.join().unwrap()].concat()
+        });
+        assert_eq!(table.count(), 2 * IN_CHUNKS);
+        for (index, item) in added {
+            assert_eq!(*table.get(index), item);
+            assert_eq!(*table.get_mut(index), item);
+        }
     }
 }

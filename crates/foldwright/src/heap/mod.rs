@@ -132,7 +132,7 @@ mod tests {
     use super::*;
 
     /// Blocks that overlapped, or lost bytes in a move, would not all keep their own byte.
-    fn churn(seed: u64, blocks: &mut Vec<Vec<u8>>) {
+    fn churn(seed: u64, blocks: &mut [Vec<u8>]) {
         let mut random = fastrand::Rng::with_seed(seed);
         for round in 0..4000 {
             let most_bits = if round % 100 == 0 { 24 } else { 14 };

@@ -1,5 +1,7 @@
 //! What values come to where a condition is supposed to have one truth.
 
+use std::cell::RefCell;
+
 use foldwright_ir::{Flags, Op, Opcode, Value};
 use foldwright_num::{FloatPredicate, IntPredicate};
 use foldwright_rewrite::Facts;
@@ -14,6 +16,30 @@ const DEPTH: u32 = 3;
 /// How many operations may lie between the condition and a value that it tells of.
 const SUBJECT_DEPTH: u32 = 2;
 
+type Answered<Question> = (Question, Option<Outcome>);
+
+/// What some questions have come to. The bound on depth keeps them few.
+struct Answers<Question>(RefCell<SmallVec<[Answered<Question>; 8]>>);
+
+impl<Question: Copy + PartialEq> Answers<Question> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
+    fn get_or(
+        &self,
+        question: Question,
+        find: impl FnOnce() -> Option<Outcome>,
+    ) -> Option<Outcome> {
+        let known = self.0.borrow().iter().find(|it| it.0 == question).map(|it| it.1);
+        known.unwrap_or_else(|| {
+            let answer = find();
+            self.0.borrow_mut().push((question, answer));
+            answer
+        })
+    }
+}
+
 /// A condition, taken to have one truth and so not to be poison.
 pub(crate) struct Supposition<'m, 'a> {
     scope: Scope<'m>,
@@ -23,13 +49,18 @@ pub(crate) struct Supposition<'m, 'a> {
     subjects: SmallVec<[Value; 8]>,
     /// Values, each with another that is equal to it.
     equals: SmallVec<[(Value, Value); 4]>,
+    /// The operands of a select often share theirs, which would be worked out again on each path.
+    resolved: Answers<(Value, bool, u32)>,
+    constants: Answers<Value>,
 }
 
 impl<'m, 'a> Supposition<'m, 'a> {
     pub fn new(scope: Scope<'m>, facts: &Facts<'a>, condition: Value, truth: bool) -> Self {
         let (subjects, equals) = Default::default();
+        let (assuming, resolved, constants) =
+            (facts.assuming(condition, truth), Answers::new(), Answers::new());
         let mut new =
-            Self { scope, facts: facts.assuming(condition, truth), condition, subjects, equals };
+            Self { scope, facts: assuming, condition, subjects, equals, resolved, constants };
         facts.each_part(condition, truth, &mut |part, truth| new.note(part, truth));
         new
     }
@@ -98,10 +129,15 @@ impl<'m, 'a> Supposition<'m, 'a> {
     /// What `value` comes to, unless the condition has no bearing on it. `is_compared` says that
     /// only its bits matter, so that an equal pointer will do.
     fn resolve(&self, value: Value, is_compared: bool, depth: u32) -> Option<Outcome> {
-        let body = self.facts.body;
         if value.is_constant() {
             return None;
         }
+        self.resolved
+            .get_or((value, is_compared, depth), || self.work_out(value, is_compared, depth))
+    }
+
+    fn work_out(&self, value: Value, is_compared: bool, depth: u32) -> Option<Outcome> {
+        let body = self.facts.body;
         let is_number = is_compared || !self.scope.context.scalar(body.ty(value)).is_pointer();
         if let Some(&(_, equal)) = self.equals.iter().find(|it| it.0 == value && is_number) {
             return Some(Outcome { value: equal, is_exact: true });
@@ -127,8 +163,10 @@ impl<'m, 'a> Supposition<'m, 'a> {
                 || body.opcode(op) != Opcode::Select
                 || resolved.iter().flatten().any(is_constant);
         }
-        let found = found
-            .or_else(|| (is_concerned && may_be_constant).then(|| self.known_constant(value))?);
+        let found = found.or_else(|| {
+            (is_concerned && may_be_constant)
+                .then(|| self.constants.get_or(value, || self.known_constant(value)))?
+        });
         let settled =
             found.map(|it| Outcome { is_exact: it.is_exact || self.is_safe(value), ..it });
         settled.or(is_concerned.then_some(Outcome { value, is_exact: true }))

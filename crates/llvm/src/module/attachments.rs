@@ -70,10 +70,12 @@ impl Module {
         };
         // Lists that have passed, so that the many instructions that share one cost little.
         let mut cleared = [None; 32];
-        let mut is_new = |list: Attachments| cleared[list.index() as usize % 32].replace(list) != Some(list);
+        let mut is_new =
+            |list: Attachments| cleared[list.index() as usize % 32].replace(list) != Some(list);
         body.has_records()
             || body.all_notes().any(|(location, list)| {
-                location.is_some() || list.is_some_and(&mut is_new) && self.attached(list).iter().any(is_suspect)
+                location.is_some()
+                    || list.is_some_and(&mut is_new) && self.attached(list).iter().any(is_suspect)
             })
     }
 

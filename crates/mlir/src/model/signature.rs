@@ -53,7 +53,10 @@ impl Signature {
         let flags: u16 = body.flags(op).bits();
         Some(Self {
             kind_and_properties: u64::from(name) << 32 | properties,
-            details: attributes << 32 | u64::from(flags) << 16 | predicate << 8 | operands.len() as u64,
+            details: attributes << 32
+                | u64::from(flags) << 16
+                | predicate << 8
+                | operands.len() as u64,
             types,
         })
     }

@@ -111,6 +111,11 @@ impl<'f, 'a> Match<'f, 'a> {
             self.values[register] = value;
         }
         let value = self.values[register];
+        if let (0, PatternKind::Operation { flags, .. }) = (register, &pattern.kind) {
+            // The table has chosen the rule by the root's opcode.
+            return body.flags(self.ops[0]).contains(*flags)
+                && (!pattern.once || body.has_one_use(value));
+        }
         if pattern.once && !body.has_one_use(value) {
             return false;
         }

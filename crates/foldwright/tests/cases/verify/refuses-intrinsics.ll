@@ -81,3 +81,12 @@ define void @f() {
   call void (...) @llvm.experimental.deoptimize() [ "deopt"() ]
   unreachable
 }
+
+; -----
+; A call with the types and attributes of a sound one before it.
+; CHECK: error: {{.*}}argument 1 is 'immarg'
+define void @f(i1 %c) {
+  call i8 @llvm.abs.i8(i8 1, i1 true)
+  call i8 @llvm.abs.i8(i8 1, i1 %c)
+  ret void
+}

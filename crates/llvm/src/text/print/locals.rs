@@ -24,7 +24,8 @@ impl Spelling {
     fn numbered(number: u32) -> Self {
         let (mut word, mut length, mut rest) = (0u128, 1, number);
         while length == 1 || rest > 0 {
-            (word, length, rest) = (word << 8 | u128::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
+            (word, length, rest) =
+                (word << 8 | u128::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
         }
         let text = (word << 8 | u128::from(b'%')).to_le_bytes();
         let bytes = *text.first_chunk().expect("a number has at most ten digits");

@@ -8,7 +8,6 @@ use super::locals::Locals;
 use super::survey::Survey;
 use crate::module::Module;
 use crate::text::keywords::{Keyword, implied_flags};
-use crate::text::read::is_name_byte;
 
 /// The tables whose entries are printed again and again.
 #[derive(Clone, Copy)]
@@ -183,7 +182,8 @@ impl<'m> Printer<'m> {
 /// Appends a name with no sigil, in quotes if it needs them.
 #[inline]
 pub(super) fn write_name(out: &mut Vec<u8>, name: &[u8]) {
-    let is_bare = all_pass(name, |byte| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_'));
+    let is_bare =
+        all_pass(name, |byte| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_'));
     if is_bare && name.first().is_some_and(|first| !first.is_ascii_digit()) {
         out.extend_from_slice(name);
     } else {

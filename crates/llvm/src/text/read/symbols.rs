@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use foldwright_ir::{GlobalId, MetadataId, Type};
-use hashbrown::HashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use foldwright_ir::{GlobalId, MetadataId, Type, hash_of, widened_hash};
+use hashbrown::HashTable;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Name, Result, fail};
 use crate::module::Attribute;
@@ -15,13 +15,16 @@ pub(super) struct NameMap<'s, T> {
     dense_limit: usize,
     dense: Vec<Option<T>>,
     sparse: FxHashMap<u32, T>,
-    named: HashMap<Cow<'s, [u8]>, T, FxBuildHasher>,
+    named: Vec<(Cow<'s, [u8]>, T)>,
+    /// The hash and the place of each of `named`. So small an entry keeps the table of a huge
+    /// function in cache for longer, and growing it reads no name.
+    index: HashTable<(u32, u32)>,
 }
 
 impl<T> Default for NameMap<'_, T> {
     fn default() -> Self {
-        let (sparse, named) = Default::default();
-        Self { dense_limit: 0, dense: Vec::new(), sparse, named }
+        let (sparse, named, index) = Default::default();
+        Self { dense_limit: 0, dense: Vec::new(), sparse, named, index }
     }
 }
 
@@ -31,9 +34,10 @@ impl<'s, T: Copy> NameMap<'s, T> {
         self.dense_limit = 2 * count + 16;
         self.dense.clear();
         self.sparse = FxHashMap::default();
-        if self.named.capacity() > 1024 + 8 * self.named.len() {
-            self.named = HashMap::default();
+        if self.index.capacity() > 1024 + 8 * self.named.len() {
+            self.index = HashTable::new();
         }
+        self.index.clear();
         self.named.clear();
     }
 
@@ -50,7 +54,9 @@ impl<'s, T: Copy> NameMap<'s, T> {
     pub fn get(&self, name: &Name<'_>) -> Option<T> {
         match name {
             Name::Number(number) => self.numbered(*number),
-            Name::Text(text) => self.named.get(&**text).copied(),
+            Name::Text(text) => {
+                self.place_of(text, hash_of(text) as u32).map(|it| self.named[it].1)
+            }
         }
     }
 
@@ -66,8 +72,25 @@ impl<'s, T: Copy> NameMap<'s, T> {
                 self.dense[index].replace(meaning)
             }
             Name::Number(number) => self.sparse.insert(number, meaning),
-            Name::Text(text) => self.named.insert(text, meaning),
+            Name::Text(text) => self.insert_text(text, meaning),
         }
+    }
+
+    #[inline]
+    fn place_of(&self, text: &[u8], hash: u32) -> Option<usize> {
+        let is_match = |it: &(u32, u32)| it.0 == hash && *self.named[it.1 as usize].0 == *text;
+        self.index.find(widened_hash(hash), is_match).map(|it| it.1 as usize)
+    }
+
+    fn insert_text(&mut self, text: Cow<'s, [u8]>, meaning: T) -> Option<T> {
+        let hash = hash_of(&text) as u32;
+        if let Some(place) = self.place_of(&text, hash) {
+            return Some(std::mem::replace(&mut self.named[place].1, meaning));
+        }
+        let entry = (hash, self.named.len() as u32);
+        self.index.insert_unique(widened_hash(hash), entry, |it| widened_hash(it.0));
+        self.named.push((text, meaning));
+        None
     }
 }
 

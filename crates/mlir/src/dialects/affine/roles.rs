@@ -199,7 +199,8 @@ pub fn argument_owner(user: OpRef<'_>, value: Value) -> Option<Op> {
 fn is_counter(user: OpRef<'_>, value: Value) -> bool {
     let Definition::Argument(block) = user.body.definition(value) else { return false };
     argument_owner(user, value).map(|op| user.at(op)).is_some_and(|owner| {
-        owner.is(Affine::For) && user.body.arguments(block).first() == Some(&value) || owner.is(Affine::Parallel)
+        owner.is(Affine::For) && user.body.arguments(block).first() == Some(&value)
+            || owner.is(Affine::Parallel)
     })
 }
 

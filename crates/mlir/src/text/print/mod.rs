@@ -133,6 +133,9 @@ impl Chunk {
     }
 }
 
+/// Where in a chunk's text the name of a value stands.
+type WrittenName = (Range<usize>, Value);
+
 /// A place in the output, with the names of the values in scope.
 pub struct Printer<'a> {
     pub context: &'a MlirContext,
@@ -150,7 +153,7 @@ pub struct Printer<'a> {
     defers_visits: bool,
     forms: SignatureMap<repeats::Form>,
     /// While a form is being learnt, where the name of each value went.
-    written_names: RefCell<Option<Vec<(Range<usize>, Value)>>>,
+    written_names: RefCell<Option<Vec<WrittenName>>>,
 
     body: BodyId,
     names: Names,

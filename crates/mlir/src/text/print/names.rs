@@ -97,10 +97,13 @@ impl Names {
         }
         let (mut word, mut length, mut rest) = (0, 0, number);
         while length == 0 || rest > 0 {
-            (word, length, rest) = (word << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
+            (word, length, rest) =
+                (word << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
         }
-        let word = stem.iter().rev().chain(b"%").fold(word, |word, &byte| word << 8 | u64::from(byte));
-        self.values[first as usize] = Name { word, length: length + stem.len() as u32 + 1, group: 1 };
+        let word =
+            stem.iter().rev().chain(b"%").fold(word, |word, &byte| word << 8 | u64::from(byte));
+        self.values[first as usize] =
+            Name { word, length: length + stem.len() as u32 + 1, group: 1 };
     }
 
     /// Names `size` consecutive values, with `#0` and so on if there are several.
@@ -115,7 +118,11 @@ impl Names {
             }
             let (length, mut word) = (self.long.len() - start, start as u64);
             if length <= SHORT {
-                word = self.long.drain(start..).rev().fold(0, |word, byte| word << 8 | u64::from(byte));
+                word = self
+                    .long
+                    .drain(start..)
+                    .rev()
+                    .fold(0, |word, byte| word << 8 | u64::from(byte));
             }
             let group = if member == 0 { size } else { 0 };
             self.values[(first + member) as usize] = Name { word, length: length as u32, group };

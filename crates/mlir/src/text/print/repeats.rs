@@ -48,7 +48,8 @@ impl Printer<'_> {
         let signature = (has_plain_head && self.lines.is_none()).then(|| Signature::of(op));
         let Some(Some(signature)) = signature else { return print(self) };
         let operands = op.operands();
-        let fits = |form: &&Form| form.twins.iter().all(|&(one, other)| operands[one] == operands[other]);
+        let fits =
+            |form: &&Form| form.twins.iter().all(|&(one, other)| operands[one] == operands[other]);
         let Some(form) = self.forms.get(&signature).filter(fits) else {
             let (start, first_hole) = (self.chunk.text.len(), self.chunk.holes.len());
             self.written_names.replace(Some(Vec::new()));

@@ -95,6 +95,7 @@ pub struct Parser<'a> {
     next_body: &'a AtomicU32,
     bodies: Vec<(BodyId, Box<Body>)>,
     /// The last in the text comes first.
+    #[expect(clippy::vec_box, reason = "each is large, and is freed as soon as it is adopted")]
     ahead: Vec<Box<ahead::ReadAhead>>,
 }
 

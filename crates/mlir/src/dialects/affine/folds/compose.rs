@@ -74,9 +74,8 @@ fn producer(user: OpRef<'_>, value: Value) -> Option<Application> {
     let (apply, table) = (apply_of(user, value)?, &user.context.affine);
     let map = table.map_data(user.context.as_map(apply.property(MAP)?)?);
     let is_moved = || {
-        let feeds_apply = |result| {
-            user.body.sole_user(result).is_some_and(|op| user.at(op).is(Affine::Apply))
-        };
+        let feeds_apply =
+            |result| user.body.sole_user(result).is_some_and(|op| user.at(op).is(Affine::Apply));
         user.body.has_one_use(value)
             && !user.body.first_result(user.op).is_some_and(feeds_apply)
             && apply.operands().iter().all(|&operand| apply_of(user, operand).is_none())
