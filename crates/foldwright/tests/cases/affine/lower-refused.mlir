@@ -14,3 +14,12 @@ func.func @signed_maximum(%x: si8) -> si8 {
   }
   return %greatest : si8
 }
+
+// -----
+// The fold of this is poison, which `arith` cannot spell.
+// CHECK: error: 'affine.apply' op division by non-positive value
+func.func @constant_over_zero() -> index {
+  %five = arith.constant 5 : index
+  %quotient = affine.apply affine_map<(x) -> (x floordiv 0)>(%five)
+  return %quotient : index
+}

@@ -3,7 +3,7 @@
 use foldwright_ir::{Block, Body, Op, Position, Region, Value};
 use smallvec::SmallVec;
 
-use crate::definition::{Blocks, OpInfo};
+use crate::definition::{Blocks, OpInfo, Traits};
 use crate::model::{OpRef, Report};
 
 /// Checks that the region around `op` may get more blocks.
@@ -13,11 +13,16 @@ pub(super) fn check_room_for_blocks(op: OpRef<'_>, owner: &OpInfo) -> Result<(),
         Some(parent) => (parent.info(), op.body.regions_of(parent.op).position(|it| it == region)),
         None => (owner, Some(0)),
     };
+    let last = op.body.last_op(op.body.block_of(op.op)).map_or(op, |last| op.at(last));
     match index.and_then(|index| holder.blocks_of(index)) {
         Some(Blocks::One | Blocks::AtMostOne) => {
             let cause =
                 format!("cannot become branches inside '{}', which holds one block", holder.name);
             Err(op.error(cause).with_note("lower the operation around it first"))
+        }
+        // The only block of an unknown operation's region needs none, but each of several does.
+        _ if !last.kind().is_unknown() && !last.has(Traits::TERMINATOR) => {
+            Err(op.error("cannot become branches in a block that has no terminator"))
         }
         Some(Blocks::Any) | None => Ok(()),
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use self::expand::{Expander, Refusal};
 use crate::dialects::affine::{Application, Basis, MAP, MapPlace, STEP};
 use crate::dialects::{Affine, Arith, MemRefOp, OpKind, Scf};
-use crate::fold::{Folded, Folder, Known};
+use crate::fold::{Folded, Folder, Known, constant_draft};
 use crate::model::{Attr, Builder, Draft, OpRef};
 use crate::passes::{Outcome, Scope};
 
@@ -66,13 +66,15 @@ impl Lowering<'_> {
     /// The results of a fold, unless one is poison, which belongs to a dialect that is no target.
     fn folded_values(&mut self, folded: Folded) -> Option<Values> {
         let Folded::Results(results) = folded else { return None };
-        let value = |known| match known {
+        let (context, folded_kind) = (self.expander.0.context, self.view().kind());
+        let types: SmallVec<[Type; 4]> = self.view().result_types().collect();
+        let value = |(known, ty)| match known {
             Known::Value(value) => Some(value),
-            Known::Constant(attr) => {
-                self.expander.0.context.attr_type(attr).map(|_| self.expander.0.constant(attr))
-            }
+            Known::Constant(attr) => constant_draft(context, folded_kind, attr, ty)
+                .filter(|draft| draft.kind == Arith::Constant)
+                .map(|draft| self.expander.0.value(draft)),
         };
-        results.into_iter().map(value).collect()
+        results.into_iter().zip(types).map(value).collect()
     }
 
     /// Gives the values that replace the results, or none if the operation changed in place.
