@@ -1,6 +1,6 @@
 //! The source locations of instructions that stand for no one place in the source.
 
-use foldwright_ir::{Location, MetadataId};
+use foldwright_ir::{Body, Location, MetadataId};
 use smallvec::SmallVec;
 
 use crate::Scope;
@@ -35,6 +35,18 @@ impl Scope<'_> {
     pub fn location_without_line(&self, location: MetadataId) -> MetadataId {
         let [scope, inlined_at] = ["scope", "inlinedAt"].map(|it| self.debug_field(location, it));
         self.location_in(Field::Number(0), scope, inlined_at)
+    }
+
+    /// Gives a location on no line to each call that needs one and has none. An indirect call needs
+    /// none, and any pass that replaces a value may make it direct.
+    pub fn locate_inlinable_calls(&self, body: &mut Body) {
+        let Some(subprogram) = self.module.subprogram(self.function) else { return };
+        let lacks =
+            |&op: &_| body.location(op).is_none() && self.module.may_inline_locations(body, op);
+        for call in Vec::from_iter(body.root_ops().filter(lacks)) {
+            let location = self.location_in(Field::Number(0), Field::Link(subprogram), Field::Null);
+            body.set_location(call, Some(location.into()));
+        }
     }
 
     fn location_in(&self, line: Field, scope: Field, inlined_at: Field) -> MetadataId {

@@ -3,7 +3,7 @@
 use foldwright_ir::{Attachments, Body, MetadataId, Op};
 use smallvec::SmallVec;
 
-use super::{AttachmentKind, Module, NodeKind};
+use super::{AttachmentKind, Global, Module, NodeKind};
 
 /// One `!kind !node`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -43,6 +43,20 @@ impl Module {
     #[inline]
     pub fn attachment(&self, body: &Body, op: Op, kind: AttachmentKind) -> Option<MetadataId> {
         self.attached(body.attachments(op)).iter().find(|it| it.kind == kind).map(|it| it.node)
+    }
+
+    /// The `!dbg` of a function.
+    pub fn subprogram(&self, function: &Global) -> Option<MetadataId> {
+        let attached = self.attached(function.attachments);
+        attached.iter().find(|it| it.kind == AttachmentKind::Dbg).map(|it| it.node)
+    }
+
+    /// Whether `op` is a call that may bring in code with locations. In a function that has a
+    /// subprogram, it must then have one too.
+    pub fn may_inline_locations(&self, body: &Body, op: Op) -> bool {
+        self.callee(body, op).is_some_and(|it| {
+            !it.is_declaration() && !it.linkage.is_interposable() && self.subprogram(it).is_some()
+        })
     }
 
     /// Attaches a node to an instruction in the place of any of that kind, or removes that.

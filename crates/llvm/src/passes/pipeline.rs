@@ -292,8 +292,12 @@ pub(super) fn run_function(
         };
         let (mut work, start) = (step.budget(body), controls.keeps_accounts.then(Instant::now));
         controls.start(&mut work, &scope, body, name);
+        let edits = body.edits();
         if !controls.is_out_of_fuel() {
             step.run(scope, body, &mut work, settings, inliner.as_deref_mut());
+        }
+        if body.edits() != edits {
+            scope.locate_inlinable_calls(body);
         }
         let taken = controls.finish(&mut work, &scope, body);
         report.accounts.extend(start.map(|start| Account {

@@ -20,8 +20,7 @@ pub(super) struct Relocator<'m> {
 
 impl<'m> Relocator<'m> {
     pub fn new(scope: Scope<'m>, call_location: Option<Location>, callee: Scope<'_>) -> Self {
-        let attached = scope.module.attached(callee.function.attachments);
-        let callee_has_locations = attached.iter().any(|it| it.kind == AttachmentKind::Dbg);
+        let callee_has_locations = scope.module.subprogram(callee.function).is_some();
         let (copies, alias_scopes) = Default::default();
         Self { scope, call_location, callee_has_locations, inlined_at: None, copies, alias_scopes }
     }

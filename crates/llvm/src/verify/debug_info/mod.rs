@@ -28,7 +28,8 @@ pub(crate) fn check(module: &Module) -> Result<(), VerifyError> {
         .iter()
         .filter(|(_, it)| it.as_function().is_some_and(|function| function.has_body));
     for (id, _) in definitions {
-        if subprogram_of_function(module, id)
+        if module
+            .subprogram(&module.globals[id])
             .is_some_and(|subprogram| !described.insert(subprogram))
         {
             return Place::Global(id)
@@ -46,10 +47,6 @@ fn node_of(module: &Module, field: Field, kind: NodeKind) -> Option<&Node> {
 fn debug_attachments(module: &Module, id: GlobalId) -> impl Iterator<Item = MetadataId> {
     let attached = module.attached(module.globals[id].attachments).iter();
     attached.filter(|it| it.kind == AttachmentKind::Dbg).map(|it| it.node)
-}
-
-fn subprogram_of_function(module: &Module, function: GlobalId) -> Option<MetadataId> {
-    debug_attachments(module, function).next()
 }
 
 /// Only a node that the module refers to counts. Nearly always all are sound, so the graph is

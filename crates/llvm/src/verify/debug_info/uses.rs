@@ -7,7 +7,7 @@ use foldwright_ir::{
 use rustc_hash::FxHashMap;
 
 use super::ancestors::Ancestors;
-use super::{node_of, nodes, subprogram_of_function};
+use super::{node_of, nodes};
 use crate::module::{AttachmentKind, AttributeKind, Field, Module, Node, NodeKind, Slot, dwarf};
 use crate::verify::{Check, Place, VerifyError};
 
@@ -29,7 +29,7 @@ pub(in crate::verify) fn check_body(
     function: GlobalId,
     body: &Body,
 ) -> Result<(), VerifyError> {
-    let subprogram = subprogram_of_function(module, function);
+    let subprogram = module.subprogram(&module.globals[function]);
     if subprogram.is_none() && !module.may_have_debug_info(body) {
         return Ok(());
     }
@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
         match body.location(op) {
             Some(location) => self.location(location.into())?,
             None if self.subprogram.is_some() => ensure!(
-                !self.is_inlinable_call(op),
+                !self.module.may_inline_locations(body, op),
                 "a call that may be inlined needs a !dbg location"
             ),
             None => {}
@@ -74,16 +74,6 @@ impl<'a> Checker<'a> {
             self.attachments(op)?;
         }
         Ok(())
-    }
-
-    fn is_inlinable_call(&self, op: Op) -> bool {
-        let callee = self
-            .module
-            .callee(self.body, op)
-            .filter(|it| !it.is_declaration() && !it.linkage.is_interposable());
-        callee.is_some_and(|it| {
-            self.module.attached(it.attachments).iter().any(|it| it.kind == AttachmentKind::Dbg)
-        })
     }
 
     fn attachments(&mut self, op: Op) -> Check {
