@@ -89,3 +89,17 @@ define i1 @frozen(i8 range(i8 0, 4) %x) {
   %small = icmp ult i8 %fixed, 4
   ret i1 %small
 }
+
+; The branch gives a range to a value that is undef, and which is therefore erased.
+; CHECK-LABEL: @range_of_undef(
+; CHECK-NOT: badref
+; CHECK: ret
+define i8 @range_of_undef() {
+  %any = sub i8 undef, 3
+  %is_natural = icmp sge i8 %any, 0
+  br i1 %is_natural, label %natural, label %negative
+natural:
+  ret i8 %any
+negative:
+  ret i8 0
+}

@@ -3,10 +3,11 @@
 use foldwright_ir::{Block, Body, Flags, Op, Opcode, TailCall, Value};
 use foldwright_num::{Overflow, Range};
 use foldwright_rewrite::{Work, overflow_of_ranges};
+use rustc_hash::FxHashMap;
 
 use super::lattice::Lattice;
 use super::solver::Solution;
-use super::views::Views;
+use super::views::{View, Views};
 use crate::Scope;
 use crate::edit::cfg::{CfgEditor, Switch};
 
@@ -19,12 +20,12 @@ pub(super) fn rewrite_values(
     views: &Views,
     work: &mut Work<'_>,
 ) {
-    let parameters = body.arguments(body.entry()).to_vec();
-    for value in parameters.into_iter().chain(views.iter().map(|view| view.name)) {
-        if put_constant(scope, body, solution, value) {
+    for parameter in body.arguments(body.entry()).to_vec() {
+        if put_constant(scope, body, solution, parameter) {
             work.fired("known_constant");
         }
     }
+    put_constants_of_views(scope, body, solution, views, work);
     for &op in order {
         let is_reached = solution.reached.contains(body.block_of(op));
         let Some(result) = body.first_result(op).filter(|_| is_reached) else { continue };
@@ -35,6 +36,27 @@ pub(super) fn rewrite_values(
             }
         } else if let Some(name) = use_ranges(scope, body, solution, op) {
             work.fired(name);
+        }
+    }
+}
+
+/// A view of `undef` may have a range. It takes its subject's constant all the same, since the
+/// subject is about to be erased.
+fn put_constants_of_views(
+    scope: Scope<'_>,
+    body: &mut Body,
+    solution: &Solution,
+    views: &Views,
+    work: &mut Work<'_>,
+) {
+    let mut constants: FxHashMap<Value, Value> = FxHashMap::default();
+    for View { name, claim } in views.iter() {
+        let known = |value| solution.constant(Lattice { scope, body }, value);
+        let inherited = || constants.get(&claim.subject).copied().or_else(|| known(claim.subject));
+        if let Some(constant) = known(name).or_else(inherited) {
+            constants.insert(name, constant);
+            body.replace_all_uses(name, constant);
+            work.fired("known_constant");
         }
     }
 }
